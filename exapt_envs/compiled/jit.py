@@ -1,0 +1,52 @@
+"""Decorators for compiled code.
+
+Python calls only *entry points*, and only those are cached on disk. Each is cached under a
+name that hashes everything it reaches, so editing a callee never leaves stale machine code,
+and a user's own world never shares a cache index with ours. Call an entry point with one
+set of argument types: two processes adding different signatures to one index can race.
+"""
+
+import functools
+import types
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+from exapt_envs.compiled.fingerprint import fingerprint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a small function, inlined into its callers so that passing state is free."""
+    return cast(Function, njit(forceinline=True, **_OPTIONS)(function))
+
+
+def routine(function: Function) -> Function:
+    """Compile a large or recursive function, which is quicker to build when not inlined."""
+    return cast(Function, njit(**_OPTIONS)(function))
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls. Define it below the kernels that it uses."""
+    return cast(Function, join(function))
+
+
+@functools.cache
+def join(template: Callable[..., Any], **parts: Any) -> Callable[..., Any]:
+    """Make an entry point from `template`, with some of its globals replaced by `parts`.
+
+    This is how one loop serves every world and controller: the template calls placeholder
+    globals such as `step` and `act`, and each combination is compiled and cached apart.
+    A part that the template does not use, such as a dtype, just keeps signatures apart.
+    """
+    bound = types.FunctionType(
+        template.__code__, {**template.__globals__, **parts}, argdefs=template.__defaults__
+    )
+    digest = fingerprint(bound, parts)
+    bound.__module__, bound.__doc__ = template.__module__, template.__doc__
+    bound.__qualname__ = f"{template.__qualname__}_{digest or 'uncached'}"
+    return cast(Callable[..., Any], njit(cache=digest is not None, **_OPTIONS)(bound))

@@ -1,0 +1,71 @@
+"""The table of tasks, and their registration with Gymnasium. It imports no world."""
+
+import pkgutil
+from typing import TYPE_CHECKING, cast
+
+import gymnasium as gym
+
+if TYPE_CHECKING:
+    from exapt_envs.task import Task
+
+# Each name is a class in `exapt_envs.<world>.tasks`, and the id `Exapt/<name>-v0`.
+WORLDS = {
+    "board": {
+        "BallGame": "Steer and multiply a falling ball to collect points",
+        "LEA": "Enclose the largest area",
+        "PLCR": "Grow one large region of each of four colours",
+        "Sieve": "Leave many small holes",
+        "CRD": "Place coloured rings at many different distances",
+        "BallGameLEA": "Play the ball game and enclose area at once",
+    },
+    "maze": {
+        "Maze": "Find an unseen finish, with paint for memory",
+        "MazeExplore": "Visit as many cells as possible",
+    },
+    "regression": {
+        "Regression": "Predict a function, its derivative, or your own data",
+    },
+    "creature": {
+        "FlatTerrain": "Travel over flat ground",
+        "Jump": "Jump high",
+        "RoughTerrain": "Travel over blocks of uneven height",
+        "SphereCatch": "Keep falling spheres off the ground",
+        "SphereTransport": "Catch a sphere and carry it far",
+        "Water": "Swim far",
+    },
+    "navigator": {
+        "NavigatorApproach": "Approach a target",
+        "NavigatorAvoid": "Approach a target among obstacles",
+        "NavigatorChase": "Chase a moving target among obstacles",
+        "Navigator": "Carry moving targets to a depot",
+        "NavigatorPushTiers": "Push one target to its depot, rewarded in tiers",
+        "NavigatorPush": "Push twenty targets, each to its own depot",
+    },
+    "eel": {
+        "EelSwim": "Swim forward with a soft body",
+        "EelSeek": "Swim to a goal at one side",
+    },
+}
+
+ENTRY_POINT = "exapt_envs.env:TaskEnv"
+
+
+def task_ids(world: str | None = None) -> list[str]:
+    """The ids of the built-in tasks, or of one world's."""
+    worlds = [WORLDS[world]] if world else WORLDS.values()
+    return [f"Exapt/{name}-v0" for tasks in worlds for name in tasks]
+
+
+def register_task(task_id: str, task: "str | type[Task]") -> None:
+    """Give a `Task` class, or its `module:Class` path, a Gymnasium id."""
+    gym.register(task_id, entry_point=ENTRY_POINT, kwargs={"task": task})
+
+
+def load_task(task: "str | type[Task]") -> "type[Task]":
+    return cast("type[Task]", pkgutil.resolve_name(task) if isinstance(task, str) else task)
+
+
+def register_built_in_tasks() -> None:
+    for world, tasks in WORLDS.items():
+        for name in tasks:
+            register_task(f"Exapt/{name}-v0", f"exapt_envs.{world}.tasks:{name}")

@@ -1,0 +1,1 @@
+"""Evolve agents across a change of task, and measure what that was worth."""

@@ -1,0 +1,33 @@
+"""The names that study and champion files may use, and where each is defined."""
+
+import pkgutil
+from typing import Any
+
+from exapt_envs.settings import unknown
+
+METHODS = {
+    "board-ga": "exapt_evolve.boards.method:BoardGA",
+}
+
+# A champion file names one of these kinds, and never an import path, so opening it runs no code.
+AGENTS = {
+    "board": "exapt_evolve.boards.agents:Chromosome",
+}
+
+RECORDERS = {
+    "hybrids": "exapt_evolve.recorders.hybrids:Hybrids",
+    "interlocking": "exapt_evolve.boards.interlocking:Interlocking",
+    "parent-child": "exapt_evolve.recorders.parent_child:ParentChild",
+}
+
+
+def look_up(what: str, name: Any, known: dict[str, str]) -> Any:
+    """What `name` stands for: a name in `known`, a `module:object` path, or the object itself."""
+    if not isinstance(name, str):
+        return name
+    if name not in known and ":" not in name:
+        raise ValueError(f"{unknown(what, name, known)} Name your own as module:Class.")
+    try:
+        return pkgutil.resolve_name(known.get(name, name))
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"cannot import the {what} {name!r}: {error}") from error

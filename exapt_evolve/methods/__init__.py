@@ -1,0 +1,1 @@
+"""Search methods: each proposes agents and is told their results."""

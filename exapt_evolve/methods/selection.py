@@ -1,0 +1,87 @@
+"""Choosing parents, for every genetic algorithm here."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exapt_envs.compiled import entry, kernel
+from exapt_envs.compiled.rng import Rng, below, uniform
+from exapt_envs.spaces import Floats
+from exapt_envs.task import SCORE, VIABLE
+
+# A plan has a row for each child: how it is made, and from which parents (-1 for none).
+Plan: TypeAlias = NDArray[np.int64]
+OPERATION, FIRST, SECOND = range(3)
+# A TWIN is the other child of the CROSS in the row above, and has its parents swapped.
+COPY, MUTATE, CROSS, TWIN = range(4)
+
+
+def copies(parents: NDArray[np.int64]) -> Plan:
+    """The plan that copies each of `parents`."""
+    return np.column_stack([np.full(len(parents), COPY), parents, np.full(len(parents), -1)])
+
+
+@kernel
+def viable_rows(outcomes: Floats) -> NDArray[np.int64]:
+    rows, count = np.empty(len(outcomes), np.int64), 0
+    for row in range(len(outcomes)):
+        rows[count] = row
+        count += outcomes[row, VIABLE] > 0
+    return rows[:count]
+
+
+@kernel
+def tournament_winner(rng: Rng, outcomes: Floats, entrants: NDArray[np.int64], size: int) -> int:
+    winner = entrants[below(rng, len(entrants))]
+    for _ in range(size - 1):
+        rival = entrants[below(rng, len(entrants))]
+        winner = rival if outcomes[rival, SCORE] > outcomes[winner, SCORE] else winner
+    return int(winner)
+
+
+@kernel
+def _elite(outcomes: Floats, entrants: NDArray[np.int64], newest: bool) -> int:
+    best = entrants[0]
+    for row in entrants:
+        score, record = outcomes[row, SCORE], outcomes[best, SCORE]
+        if score > record or (newest and score == record):
+            best = row
+    return int(best)
+
+
+@kernel
+def _write(plan: Plan, row: int, operation: int, first: int, second: int) -> None:
+    plan[row, OPERATION], plan[row, FIRST], plan[row, SECOND] = operation, first, second
+
+
+@entry
+def plan_generation(
+    rng: Rng,
+    outcomes: Floats,
+    plan: Plan,
+    tournament: int,
+    crossover: float,
+    reproduction: float,
+    twins: bool,
+    newest_elite: bool,
+) -> None:
+    """Fill `plan`: the elite first, then children of viable tournament winners.
+
+    With nobody viable there are no parents, and the population stays as it is.
+    """
+    entrants = viable_rows(outcomes)
+    if len(entrants) == 0:
+        for row in range(len(plan)):
+            _write(plan, row, COPY, row, -1)
+        return
+    _write(plan, 0, COPY, _elite(outcomes, entrants, newest_elite), -1)
+    for row in range(1, len(plan)):
+        if twins and plan[row - 1, OPERATION] == CROSS:
+            _write(plan, row, TWIN, plan[row - 1, SECOND], plan[row - 1, FIRST])
+            continue
+        draw, first = uniform(rng), tournament_winner(rng, outcomes, entrants, tournament)
+        if draw < crossover:
+            _write(plan, row, CROSS, first, tournament_winner(rng, outcomes, entrants, tournament))
+        else:
+            _write(plan, row, COPY if draw < crossover + reproduction else MUTATE, first, -1)

@@ -1,0 +1,1 @@
+"""Measurements that a study can add to its history and results."""

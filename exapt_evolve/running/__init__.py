@@ -1,0 +1,1 @@
+"""The generational loop, and the processes that run it."""
