@@ -1,0 +1,1 @@
+"""Virtual creatures: trees of boxes, joined by servo-driven universal joints."""
