@@ -1,0 +1,198 @@
+"""Finds which shape is nearest at each sample of a view.
+
+A face's edges become lines in the picture without any division by depth (Olano and Greer's
+homogeneous rasterisation). So a face may reach behind the eye, and the near plane is one more line.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from exapt_envs.compiled import entry, kernel, routine
+from exapt_envs.drawing.camera import View
+from exapt_envs.drawing.looks import Vector
+from exapt_envs.drawing.vectors import clamped, dot, moved, placed, row, scaled, turned, weight
+from exapt_envs.spaces import Floats
+
+NOTHING = -1
+CORNERS = 4
+NEAR_LINE = CORNERS  # a face's lines are its edges, and then where it meets the near plane
+
+
+class Shapes(NamedTuple):
+    """A scene as compiled code reads it. Shapes are numbered with the faces first."""
+
+    corners: Floats  # (faces, 4, 3), flat and convex; a triangle repeats its last corner
+    normals: Floats  # (faces, 3), for shading
+    one_sided: Floats  # (faces,) whether it is hidden from behind
+    outlined: Floats  # (faces,) how many of its first edges are drawn
+    squares: Floats  # (faces,) the size of its chequers, or 0
+    centres: Floats  # (spheres, 3)
+    radii: Floats  # (spheres,)
+    colours: Floats  # (faces + spheres, 3), linear in light
+
+
+class Layers(NamedTuple):
+    """What a view sees: a layer of pixels for each place at which a pixel is sampled."""
+
+    offsets: Floats  # (layers, 2), from the pixel's corner
+    nearness: Floats  # (layers, rows, columns)
+    shape: Floats  # (layers, rows, columns), the shape's number or NOTHING
+    lines: Floats  # (faces, 5, 3): line . (x, y, 1) is the distance inside it, in pixels
+
+
+def rasterise(shapes: Shapes, view: View, offsets: Floats, width: int, height: int) -> Layers:
+    size = (len(offsets), height, width)
+    layers = Layers(
+        offsets,
+        np.full(size, -np.inf, np.float32),
+        np.full(size, NOTHING, np.int32),
+        np.empty((len(shapes.corners), CORNERS + 1, 3)),
+    )
+    _rasterise(shapes, view, layers)
+    return layers
+
+
+@kernel
+def _span(lines: Floats, face: int, y: float, offset: float, width: int) -> tuple[int, int]:
+    """The columns of one row whose samples are inside all of a face's lines."""
+    left, right = -math.inf, math.inf
+    for line in range(CORNERS + 1):
+        slope, rest = lines[face, line, 0], lines[face, line, 1] * y + lines[face, line, 2]
+        if slope > 0:
+            left = max(left, -rest / slope)
+        elif slope < 0:
+            right = min(right, -rest / slope)
+        elif rest < 0:
+            return 0, 0
+    return _pixel(left - offset, width), _pixel(right - offset, width)
+
+
+@kernel
+def _pixel(place: float, size: int) -> int:
+    return math.ceil(clamped(place, 0.0, float(size)))
+
+
+@kernel
+def _corner(shapes: Shapes, face: int, corner: int) -> Vector:
+    corners = shapes.corners
+    return corners[face, corner, 0], corners[face, corner, 1], corners[face, corner, 2]
+
+
+@kernel
+def _projected(view: View, point: Vector) -> Vector:
+    x, y, _ = placed(view.matrix, point)
+    return x, y, weight(view.matrix, point)
+
+
+@kernel
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@kernel
+def _store(lines: Floats, face: int, index: int, line: Vector) -> None:
+    lines[face, index, 0], lines[face, index, 1], lines[face, index, 2] = line
+
+
+@routine
+def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
+    first, inverse, viewer = _corner(shapes, face, 0), view.inverse, view.viewer
+    normal = _cross(
+        moved(_corner(shapes, face, 1), first, -1.0), moved(_corner(shapes, face, 2), first, -1.0)
+    )
+    offset = dot(normal, first)
+    facing = dot(normal, (viewer[0], viewer[1], viewer[2])) - offset * viewer[3]
+    if not (facing > 0 or (facing < 0 and not shapes.one_sided[face])):
+        return
+    # The face's plane, carried into the view and solved for nearness.
+    plane = moved(turned(inverse.T, normal), row(inverse, 3), -offset)
+    rest = dot(normal, row(inverse.T, 3)) - offset * inverse[3, 3]
+    ramp = scaled((plane[0], plane[1], rest), -1.0 / plane[2])
+    _store(layers.lines, face, NEAR_LINE, moved((0.0, 0.0, view.nearest), ramp, -1.0))
+
+    count, height, width = layers.nearness.shape
+    top, bottom, behind = math.inf, -math.inf, 0
+    for corner in range(CORNERS):
+        start = _projected(view, _corner(shapes, face, corner))
+        line = _cross(_projected(view, _corner(shapes, face, (corner + 1) % CORNERS)), start)
+        length = math.copysign(math.sqrt(line[0] ** 2 + line[1] ** 2), facing)
+        _store(layers.lines, face, corner, scaled(line, 1.0 / (length if length else facing)))
+        top, bottom = min(top, start[1] / start[2]), max(bottom, start[1] / start[2])
+        behind += start[2] <= 0
+    if behind == CORNERS:
+        return
+    if behind:
+        top, bottom = 0.0, float(height)
+
+    nearness, shape = layers.nearness, layers.shape
+    for layer in range(count):
+        across, down = layers.offsets[layer, 0], layers.offsets[layer, 1]
+        for y in range(_pixel(top - down, height), _pixel(bottom - down, height)):
+            left, right = _span(layers.lines, face, y + down, across, width)
+            base = dot(ramp, (across, y + down, 1.0))
+            # Unsigned indices cannot wrap around, which lets this loop be vectorised.
+            for x in range(np.uint32(left), np.uint32(right)):
+                here, known = np.float32(base + ramp[0] * x), nearness[layer, y, x]
+                shape[layer, y, x] = face if here > known else shape[layer, y, x]
+                nearness[layer, y, x] = here if here > known else known
+
+
+@kernel
+def sight(view: View, x: float, y: float) -> Vector:
+    """The direction from an eye through a place in its picture, for one unit of depth."""
+    inverse = view.inverse
+    return (
+        inverse[0, 0] * x + inverse[0, 1] * y + inverse[0, 3],
+        inverse[1, 0] * x + inverse[1, 1] * y + inverse[1, 3],
+        inverse[2, 0] * x + inverse[2, 1] * y + inverse[2, 3],
+    )
+
+
+@kernel
+def _sphere_nearness(view: View, centre: Vector, radius: float, x: float, y: float) -> float:
+    """NaN where the sample misses the sphere."""
+    viewer = view.viewer
+    if viewer[3] == 0:
+        column, line, nearness = placed(view.matrix, centre)
+        return nearness + math.sqrt(
+            (radius * view.scale) ** 2 - (x - column) ** 2 - (y - line) ** 2
+        )
+    ray, apart = sight(view, x, y), moved(centre, (viewer[0], viewer[1], viewer[2]), -1.0)
+    along, length = dot(ray, apart), dot(ray, ray)
+    depth = (along - math.sqrt(along**2 - length * (dot(apart, apart) - radius**2))) / length
+    return 1.0 / depth if depth * view.nearest >= 1 else math.nan
+
+
+@routine
+def _draw_sphere(shapes: Shapes, sphere: int, view: View, layers: Layers) -> None:
+    centre, radius = row(shapes.centres, sphere), shapes.radii[sphere]
+    count, height, width = layers.nearness.shape
+    left, right, top, bottom, behind = math.inf, -math.inf, math.inf, -math.inf, 0
+    for corner in range(8):  # of the cube around it
+        signs = (corner & 1) * 2.0 - 1, (corner & 2) - 1.0, (corner & 4) / 2 - 1
+        x, y, depth = _projected(view, moved(centre, signs, radius))
+        left, right = min(left, x / depth), max(right, x / depth)
+        top, bottom = min(top, y / depth), max(bottom, y / depth)
+        behind += depth <= 0
+    if behind == 8:
+        return
+    if behind:
+        left, right, top, bottom = 0.0, float(width), 0.0, float(height)
+    for layer in range(count):
+        across, down = layers.offsets[layer, 0], layers.offsets[layer, 1]
+        for y in range(_pixel(top - down, height), _pixel(bottom - down, height)):
+            for x in range(_pixel(left - across, width), _pixel(right - across, width)):
+                here = _sphere_nearness(view, centre, radius, x + across, y + down)
+                if here > layers.nearness[layer, y, x]:
+                    layers.nearness[layer, y, x] = here
+                    layers.shape[layer, y, x] = len(shapes.corners) + sphere
+
+
+@entry
+def _rasterise(shapes: Shapes, view: View, layers: Layers) -> None:
+    for face in range(len(shapes.corners)):
+        _draw_face(shapes, face, view, layers)
+    for sphere in range(len(shapes.radii)):
+        _draw_sphere(shapes, sphere, view, layers)

@@ -1,0 +1,189 @@
+"""Colours each pixel, shading each shape once however many of the pixel's samples it covers.
+
+Light is added up linearly, taking a screen's response to be a square.
+"""
+
+import math
+from typing import NamedTuple
+
+from exapt_envs.compiled import entry, kernel
+from exapt_envs.drawing.camera import View
+from exapt_envs.drawing.looks import Look, Vector
+from exapt_envs.drawing.raster import NOTHING, Layers, Shapes, sight
+from exapt_envs.drawing.shadows import Cover, sky_share, sun_share
+from exapt_envs.drawing.vectors import clamped, dot, mixed, moved, row, scaled, unit
+from exapt_envs.spaces import Floats
+
+CHEQUER_CONTRAST = 0.09
+OUTLINE_DARKNESS = 0.3
+SHINE = 0.3
+RIPPLES = 16.0  # radians of ripple to a camera distance
+
+
+class Lighting(NamedTuple):
+    look: Look  # with linear colours, and a unit vector towards the sun
+    distance: float  # the camera's, from its target
+    time: float
+    sun_scale: float
+
+
+@kernel
+def _wave(angle: float) -> float:
+    """Close to a sine, and several times cheaper."""
+    phase = angle / math.tau
+    phase = 2.0 * (phase - math.floor(phase)) - 1.0
+    return 4.0 * phase * (abs(phase) - 1.0)
+
+
+@kernel
+def _backdrop(light: Lighting, direction: Vector) -> Vector:
+    look, rise = light.look, direction[2]
+    # Under water the picture seldom holds the horizon, so the glow from above reaches lower.
+    rise += 0.2 * look.water
+    share = abs(rise) / (abs(rise) + 0.22) * 1.2
+    colour = mixed(look.horizon, look.zenith if rise > 0 else look.nadir, share)
+    if look.water:
+        aside = moved(direction, look.towards_sun, -dot(direction, look.towards_sun))
+        angle = math.atan2(aside[1], aside[0])
+        beams = _wave(23 * angle + 0.5 * light.time) + _wave(37 * angle - 0.7 * light.time)
+        colour = scaled(colour, 1 + 0.25 * look.water * beams * clamped(rise + 0.2, 0.0, 0.4))
+    return colour
+
+
+@kernel
+def _ripples(light: Lighting, point: Vector) -> float:
+    """The moving net of light that waves focus onto whatever lies under them."""
+    x, y, _ = scaled(point, RIPPLES / light.distance)
+    time = light.time
+    x, y = x + 0.9 * _wave(0.71 * y + 0.8 * time), y + 0.9 * _wave(0.83 * x - 0.6 * time)
+    net = _wave(x + time) + _wave(0.87 * y - 0.5 * x) + _wave(-0.87 * y - 0.55 * x + 0.4 * time)
+    return 1.0 + light.look.water * (0.55 / (1.0 + 7.0 * net * net) - 0.25)
+
+
+@kernel
+def _stripes(place: float, blur: float) -> float:
+    """A square wave between -1 and 1, averaged over a width of `blur` stripes."""
+    low, high = (place - blur / 2) / 2, (place + blur / 2) / 2
+    return 2 * (abs(low - math.floor(low) - 0.5) - abs(high - math.floor(high) - 0.5)) / blur
+
+
+@kernel
+def _chequer(view: View, ray: Vector, depth: float, point: Vector, square: float) -> float:
+    # How far the point slides over level ground from one pixel to the next.
+    inverse = view.inverse
+    down = moved((inverse[0, 1], inverse[1, 1], inverse[2, 1]), ray, -inverse[2, 1] / ray[2])
+    blur_x = (abs(inverse[0, 0]) + abs(down[0])) * depth / square
+    blur_y = (abs(inverse[1, 0]) + abs(down[1])) * depth / square
+    pattern = _stripes(point[0] / square, blur_x) * _stripes(point[1] / square, blur_y)
+    return 1.0 + CHEQUER_CONTRAST * pattern
+
+
+@kernel
+def _outline(lines: Floats, face: int, edges: int, x: float, y: float) -> float:
+    inside = math.inf
+    for edge in range(edges):
+        if lines[face, edge, 0] != 0 or lines[face, edge, 1] != 0:
+            distance = lines[face, edge, 0] * x + lines[face, edge, 1] * y + lines[face, edge, 2]
+            inside = min(inside, distance)
+    return 1.0 - OUTLINE_DARKNESS * clamped(1.1 - inside, 0.0, 1.0)
+
+
+@kernel
+def _lit(
+    light: Lighting,
+    sun: Cover,
+    sky: Cover,
+    colour: Vector,
+    gloss: float,
+    point: Vector,
+    normal: Vector,
+    direction: Vector,
+) -> Vector:
+    look = light.look
+    ambient = mixed(look.bounce, look.skylight, 0.5 + 0.5 * normal[2])
+    # A little light from the camera keeps the faces of one box apart in the shade.
+    openness = sky_share(sky, point, normal) * (0.9 - 0.25 * dot(normal, direction))
+    total, glint = scaled(ambient, openness), 0.0
+    facing = dot(normal, look.towards_sun)
+    if facing > 0:
+        sunlit = sun_share(sun, point, normal, light.sun_scale)
+        if look.water:
+            sunlit *= _ripples(light, point)
+        total = moved(total, look.sunlight, facing * sunlit)
+        if gloss:
+            mirrored = dot(moved(look.towards_sun, normal, -2 * facing), direction)
+            glint = gloss * sunlit * max(mirrored, 0.0) ** 16
+    diffuse = colour[0] * total[0], colour[1] * total[1], colour[2] * total[2]
+    return moved(diffuse, look.sunlight, glint)
+
+
+@kernel
+def _surface(
+    shapes: Shapes,
+    view: View,
+    layers: Layers,
+    light: Lighting,
+    sun: Cover,
+    sky: Cover,
+    sample: tuple[int, int, int],
+) -> tuple[Vector, float]:
+    """The colour of what a sample sees, and the share of it that comes through the haze."""
+    layer, line, column = sample
+    x, y = column + layers.offsets[layer, 0], line + layers.offsets[layer, 1]
+    shape, depth = layers.shape[sample], 1.0 / layers.nearness[sample]
+    ray, look = sight(view, x, y), light.look
+    length = math.sqrt(dot(ray, ray))
+    haze = (depth * length / light.distance - look.haze_from) / (look.haze_to - look.haze_from)
+    haze = clamped(haze, 0.0, 1.0)
+    if shape == NOTHING or haze == 1:
+        return (0.0, 0.0, 0.0), 0.0
+    point = moved((view.viewer[0], view.viewer[1], view.viewer[2]), ray, depth)
+    colour, faces = row(shapes.colours, shape), len(shapes.corners)
+    if shape >= faces:
+        normal, gloss = unit(moved(point, row(shapes.centres, shape - faces), -1.0)), SHINE
+    else:
+        normal, gloss = row(shapes.normals, shape), 0.0
+        normal = scaled(normal, -1.0 if dot(normal, ray) > 0 else 1.0)
+        if shapes.squares[shape]:
+            marks = _chequer(view, ray, depth, point, shapes.squares[shape])
+        else:
+            marks = _outline(layers.lines, shape, shapes.outlined[shape], x, y)
+        colour = scaled(colour, marks)
+    colour = _lit(light, sun, sky, colour, gloss, point, normal, scaled(ray, 1.0 / length))
+    # Water swallows colour quickly, while air stays clear for a way.
+    clear = (1 - haze) ** 3 if look.water else 1 - haze * haze * (3 - 2 * haze)
+    return colour, clear
+
+
+@entry
+def shade(
+    shapes: Shapes,
+    view: View,
+    layers: Layers,
+    light: Lighting,
+    sun: Cover,
+    sky: Cover,
+    picture: Floats,
+) -> None:
+    count, height, width = layers.shape.shape
+    for y in range(height):
+        for x in range(width):
+            total, backdrop = (0.0, 0.0, 0.0), 1.0
+            for layer in range(count):
+                shape, first, samples = layers.shape[layer, y, x], count, 0
+                for other in range(count):
+                    if layers.shape[other, y, x] == shape:
+                        first, samples = min(first, other), samples + 1
+                if first == layer:
+                    colour, clear = _surface(shapes, view, layers, light, sun, sky, (layer, y, x))
+                    total = moved(total, colour, clear * samples / count)
+                    backdrop -= clear * samples / count
+                    if samples == count:
+                        break
+            if backdrop > 0:
+                behind = _backdrop(light, unit(sight(view, x + 0.5, y + 0.5)))
+                total = moved(total, behind, backdrop)
+            for channel in range(3):
+                picture[y, x, channel] = int(
+                    255 * math.sqrt(clamped(total[channel], 0.0, 1.0)) + 0.5
+                )
