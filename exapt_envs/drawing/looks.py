@@ -26,7 +26,7 @@ DAYLIGHT = Look(
     sunlight=(0.93, 0.88, 0.78),
     skylight=(0.60, 0.66, 0.77),
     bounce=(0.52, 0.48, 0.44),
-    zenith=(0.33, 0.56, 0.88),
+    zenith=(0.30, 0.58, 0.90),
     horizon=(0.86, 0.91, 0.96),
     nadir=(0.86, 0.91, 0.96),
     ground=(0.80, 0.76, 0.67),
@@ -37,15 +37,15 @@ DAYLIGHT = Look(
 
 UNDERWATER = Look(
     towards_sun=(-0.25, -0.35, 0.90),
-    sunlight=(0.84, 0.90, 0.86),
-    skylight=(0.48, 0.66, 0.76),
-    bounce=(0.38, 0.54, 0.62),
+    sunlight=(0.92, 0.92, 0.82),
+    skylight=(0.66, 0.75, 0.82),
+    bounce=(0.60, 0.68, 0.74),
     zenith=(0.36, 0.78, 0.88),
     horizon=(0.08, 0.42, 0.60),
     nadir=(0.03, 0.20, 0.37),
-    ground=(0.50, 0.62, 0.60),
-    haze_from=0.7,
-    haze_to=4.0,
+    ground=(0.28, 0.50, 0.57),
+    haze_from=0.95,
+    haze_to=3.5,
     water=1.0,
 )
 

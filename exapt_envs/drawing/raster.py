@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exapt_envs.compiled import entry, kernel, routine
+from exapt_envs.compiled import entry
 from exapt_envs.drawing.camera import View
 from exapt_envs.drawing.looks import Vector
+from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.drawing.vectors import clamped, dot, moved, placed, row, scaled, turned, weight
 from exapt_envs.spaces import Floats
 
 NOTHING = -1
+EVERY_SIDE = 0b11111
 CORNERS = 4
 NEAR_LINE = CORNERS  # a face's lines are its edges, and then where it meets the near plane
 
@@ -87,6 +89,22 @@ def _projected(view: View, point: Vector) -> Vector:
 
 
 @kernel
+def _widened(low: float, high: float, place: float, depth: float) -> tuple[float, float]:
+    """A range of the picture that takes in a corner, or all of it for one behind the eye."""
+    if depth > 0:
+        return min(low, place / depth), max(high, place / depth)
+    return -math.inf, math.inf
+
+
+@kernel
+def _sides_passed(place: Vector, width: int, height: int) -> int:
+    """A bit for each side of the view that a projected point lies beyond."""
+    x, y, depth = place
+    beyond = (x > width * depth) << 2 | (y > height * depth) << 3 | (depth <= 0) << 4
+    return (x < 0) | (y < 0) << 1 | beyond
+
+
+@kernel
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
@@ -96,7 +114,7 @@ def _store(lines: Floats, face: int, index: int, line: Vector) -> None:
     lines[face, index, 0], lines[face, index, 1], lines[face, index, 2] = line
 
 
-@routine
+@kernel
 def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
     first, inverse, viewer = _corner(shapes, face, 0), view.inverse, view.viewer
     normal = _cross(
@@ -113,30 +131,32 @@ def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
     _store(layers.lines, face, NEAR_LINE, moved((0.0, 0.0, view.nearest), ramp, -1.0))
 
     count, height, width = layers.nearness.shape
-    top, bottom, behind = math.inf, -math.inf, 0
+    top, bottom, outside = math.inf, -math.inf, EVERY_SIDE
     for corner in range(CORNERS):
         start = _projected(view, _corner(shapes, face, corner))
         line = _cross(_projected(view, _corner(shapes, face, (corner + 1) % CORNERS)), start)
         length = math.copysign(math.sqrt(line[0] ** 2 + line[1] ** 2), facing)
         _store(layers.lines, face, corner, scaled(line, 1.0 / (length if length else facing)))
-        top, bottom = min(top, start[1] / start[2]), max(bottom, start[1] / start[2])
-        behind += start[2] <= 0
-    if behind == CORNERS:
-        return
-    if behind:
-        top, bottom = 0.0, float(height)
+        top, bottom = _widened(top, bottom, start[1], start[2])
+        outside &= _sides_passed(start, width, height)
+    if not outside:
+        for layer in range(count):
+            _fill(layers, layer, face, ramp, top, bottom)
 
+
+@kernel
+def _fill(layers: Layers, layer: int, face: int, ramp: Vector, top: float, bottom: float) -> None:
     nearness, shape = layers.nearness, layers.shape
-    for layer in range(count):
-        across, down = layers.offsets[layer, 0], layers.offsets[layer, 1]
-        for y in range(_pixel(top - down, height), _pixel(bottom - down, height)):
-            left, right = _span(layers.lines, face, y + down, across, width)
-            base = dot(ramp, (across, y + down, 1.0))
-            # Unsigned indices cannot wrap around, which lets this loop be vectorised.
-            for x in range(np.uint32(left), np.uint32(right)):
-                here, known = np.float32(base + ramp[0] * x), nearness[layer, y, x]
-                shape[layer, y, x] = face if here > known else shape[layer, y, x]
-                nearness[layer, y, x] = here if here > known else known
+    _, height, width = nearness.shape
+    across, down = layers.offsets[layer, 0], layers.offsets[layer, 1]
+    for y in range(_pixel(top - down, height), _pixel(bottom - down, height)):
+        left, right = _span(layers.lines, face, y + down, across, width)
+        base, slope = np.float32(dot(ramp, (left + across, y + down, 1.0))), np.float32(ramp[0])
+        known, owner = nearness[layer, y, left:right], shape[layer, y, left:right]
+        for x in range(len(known)):
+            here = base + slope * np.float32(np.int32(x))
+            if here > known[x]:
+                known[x], owner[x] = here, face
 
 
 @kernel
@@ -165,21 +185,19 @@ def _sphere_nearness(view: View, centre: Vector, radius: float, x: float, y: flo
     return 1.0 / depth if depth * view.nearest >= 1 else math.nan
 
 
-@routine
+@kernel
 def _draw_sphere(shapes: Shapes, sphere: int, view: View, layers: Layers) -> None:
     centre, radius = row(shapes.centres, sphere), shapes.radii[sphere]
     count, height, width = layers.nearness.shape
-    left, right, top, bottom, behind = math.inf, -math.inf, math.inf, -math.inf, 0
+    left, right, top, bottom, outside = math.inf, -math.inf, math.inf, -math.inf, EVERY_SIDE
     for corner in range(8):  # of the cube around it
         signs = (corner & 1) * 2.0 - 1, (corner & 2) - 1.0, (corner & 4) / 2 - 1
-        x, y, depth = _projected(view, moved(centre, signs, radius))
-        left, right = min(left, x / depth), max(right, x / depth)
-        top, bottom = min(top, y / depth), max(bottom, y / depth)
-        behind += depth <= 0
-    if behind == 8:
+        place = _projected(view, moved(centre, signs, radius))
+        left, right = _widened(left, right, place[0], place[2])
+        top, bottom = _widened(top, bottom, place[1], place[2])
+        outside &= _sides_passed(place, width, height)
+    if outside:
         return
-    if behind:
-        left, right, top, bottom = 0.0, float(width), 0.0, float(height)
     for layer in range(count):
         across, down = layers.offsets[layer, 0], layers.offsets[layer, 1]
         for y in range(_pixel(top - down, height), _pixel(bottom - down, height)):

@@ -106,7 +106,7 @@ class Scene:
         picture = np.empty((height, width, 3), np.uint8)
         sun_scale = float(np.linalg.norm(sun.matrix[0, :3]))
         light = Lighting(look, camera.distance, float(time), sun_scale)
-        shade(shapes, view, layers, light, sun, sky, picture)
+        shade((shapes, view, layers, light, sun, sky), picture)
         return picture
 
     def _ground_faces(self, camera: Camera) -> list[tuple[Floats, ...]]:
@@ -155,7 +155,7 @@ def _specks(camera: Camera) -> tuple[Floats, ...]:
     radii = 0.003 * camera.distance * np.clip(3 - 6 * np.linalg.norm(offsets, axis=1), 0, 1)
     centres = offsets * side + camera.target
     radii *= np.minimum(np.linalg.norm(centres - camera.eye, axis=1) / camera.distance, 1)
-    return centres, radii, _each((0.75, 0.92, 1.0), len(centres))
+    return centres, radii, _each((0.58, 0.80, 0.90), len(centres))
 
 
 def _linear(look: Look) -> Look:

@@ -6,11 +6,12 @@ Light is added up linearly, taking a screen's response to be a square.
 import math
 from typing import NamedTuple
 
-from exapt_envs.compiled import entry, kernel
+from exapt_envs.compiled import entry
 from exapt_envs.drawing.camera import View
 from exapt_envs.drawing.looks import Look, Vector
 from exapt_envs.drawing.raster import NOTHING, Layers, Shapes, sight
 from exapt_envs.drawing.shadows import Cover, sky_share, sun_share
+from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.drawing.vectors import clamped, dot, mixed, moved, row, scaled, unit
 from exapt_envs.spaces import Floats
 
@@ -38,9 +39,9 @@ def _wave(angle: float) -> float:
 @kernel
 def _backdrop(light: Lighting, direction: Vector) -> Vector:
     look, rise = light.look, direction[2]
-    # Under water the picture seldom holds the horizon, so the glow from above reaches lower.
-    rise += 0.2 * look.water
-    share = abs(rise) / (abs(rise) + 0.22) * 1.2
+    # A camera mostly looks down, so the colour of the sky starts below the horizon.
+    rise += 0.13 + 0.07 * look.water
+    share = rise * rise / (rise * rise + 0.06)
     colour = mixed(look.horizon, look.zenith if rise > 0 else look.nadir, share)
     if look.water:
         aside = moved(direction, look.towards_sun, -dot(direction, look.towards_sun))
@@ -151,12 +152,12 @@ def _surface(
         colour = scaled(colour, marks)
     colour = _lit(light, sun, sky, colour, gloss, point, normal, scaled(ray, 1.0 / length))
     # Water swallows colour quickly, while air stays clear for a way.
-    clear = (1 - haze) ** 3 if look.water else 1 - haze * haze * (3 - 2 * haze)
+    clear = (1 - haze) ** 2 if look.water else 1 - haze * haze * (3 - 2 * haze)
     return colour, clear
 
 
-@entry
-def shade(
+@kernel
+def _shade(
     shapes: Shapes,
     view: View,
     layers: Layers,
@@ -187,3 +188,9 @@ def shade(
                 picture[y, x, channel] = int(
                     255 * math.sqrt(clamped(total[channel], 0.0, 1.0)) + 0.5
                 )
+
+
+@entry
+def shade(inputs: tuple[Shapes, View, Layers, Lighting, Cover, Cover], picture: Floats) -> None:
+    shapes, view, layers, light, sun, sky = inputs
+    _shade(shapes, view, layers, light, sun, sky, picture)

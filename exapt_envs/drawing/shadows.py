@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exapt_envs.compiled import kernel
 from exapt_envs.drawing.camera import Camera, parallel_view
 from exapt_envs.drawing.looks import Vector
 from exapt_envs.drawing.raster import Shapes, rasterise
+from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.drawing.vectors import clamped, moved, placed, turned
 from exapt_envs.spaces import Floats
 

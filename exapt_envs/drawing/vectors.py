@@ -2,8 +2,8 @@
 
 import math
 
-from exapt_envs.compiled import kernel
 from exapt_envs.drawing.looks import Vector
+from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.spaces import Floats
 
 
