@@ -36,6 +36,9 @@ class Kernels(NamedTuple):
     step: Callable[..., tuple[float, int]]  # (rules, state, action) -> (reward, status)
     observe: Callable[..., None]  # (rules, state, observation) fills the observation
     judge: Callable[..., None]  # (rules, state, outcome) fills the outcome so far
+    # Optional, where episodes step faster together: (rules, states, rows, actions, rewards,
+    # statuses) does just what `step` does, for each of `rows`.
+    step_many: Callable[..., None] | None = None
 
 
 class Task(Settings):
