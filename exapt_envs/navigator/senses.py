@@ -1,0 +1,100 @@
+"""The observation: the thesis's ten sensors, then what else the reward depends on."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from exapt_envs.compiled import kernel
+from exapt_envs.navigator.arena import ANTENNA_RADIUS, ANTENNA_TIPS, clearance
+from exapt_envs.navigator.fitness import collision_share
+from exapt_envs.navigator.state import FIRST_TARGET, NAVIGATOR, State, as_seen_by, gap
+from exapt_envs.spaces import Floats
+
+# The lowest value of each; the highest is 1. The first ten are the terminals of Table 7.2.
+_LOWEST = {
+    "front_antenna": 0,
+    "left_antenna": 0,
+    "right_antenna": 0,
+    "target_direction": -1,
+    "target_distance": 0,
+    "depot_direction": -1,
+    "depot_distance": 0,
+    "steer": -1,
+    "thrust": -1,
+    "carrying": 0,
+    "forward_speed": -1,
+    "leftward_speed": -1,
+    "target_gap": 0,
+    "delivered": 0,
+    "collision_share": 0,
+    "first_switch": 0,
+    "score": -1,
+    "time_left": 0,
+}
+OBSERVATIONS = tuple(_LOWEST)
+
+_TRACKER_SCALE = 3500.0
+# The gap and the sum of rewards that read as one half.
+HALF_GAP, _HALF_SCORE = 100.0, 4.0
+
+
+def observation_space() -> spaces.Box:
+    low = np.array(list(_LOWEST.values()), np.float32)
+    return spaces.Box(low, np.ones_like(low))
+
+
+@kernel
+def _antenna(rule: Any, navigator: Any, index: int) -> float:
+    if not rule.walled:
+        return 0.0
+    ahead, left = ANTENNA_TIPS[index, 0], ANTENNA_TIPS[index, 1]
+    x = navigator.x + ahead * navigator.cos - left * navigator.sin
+    y = navigator.y + ahead * navigator.sin + left * navigator.cos
+    return 1 - clearance(x, y, ANTENNA_RADIUS, rule.obstacles) / ANTENNA_RADIUS
+
+
+@kernel
+def _track(navigator: Any, x: float, y: float) -> tuple[float, float]:
+    """The direction and distance readings of a point (equation 7.2.1.3-1)."""
+    ahead, left = as_seen_by(navigator, x, y)
+    squared = ahead * ahead + left * left
+    direction = math.atan2(left, ahead) / math.pi if squared > 0 else 0.0
+    return direction, (squared / (squared + _TRACKER_SCALE)) ** 2
+
+
+@kernel
+def _speed(rule: Any, value: float) -> float:
+    return float(min(1.0, max(-1.0, value / rule.top_speed)))
+
+
+@kernel
+def observe(rules: Floats, state: State, observation: Floats) -> None:
+    rule, episode = rules[0], state.episode[0]
+    navigator, target = state.bodies[NAVIGATOR], state.bodies[episode.tracked]
+    target_direction, target_distance = _track(navigator, target.x, target.y)
+    depot_direction, depot_distance = _track(navigator, target.depot_x, target.depot_y)
+    target_gap = gap(target)
+    values = (
+        _antenna(rule, navigator, 0),
+        _antenna(rule, navigator, 1),
+        _antenna(rule, navigator, 2),
+        target_direction,
+        target_distance,
+        depot_direction,
+        depot_distance,
+        episode.steer,
+        episode.thrust,
+        float(episode.carrying),
+        _speed(rule, navigator.vx * navigator.cos + navigator.vy * navigator.sin),
+        _speed(rule, navigator.vy * navigator.cos - navigator.vx * navigator.sin),
+        target_gap / (target_gap + HALF_GAP),
+        episode.delivered / (len(state.bodies) - FIRST_TARGET),
+        collision_share(episode),
+        episode.switch_cycle / rule.horizon,
+        episode.paid / (abs(episode.paid) + _HALF_SCORE),
+        1 - episode.cycles / rule.horizon,
+    )
+    for index in range(len(values)):
+        observation[index] = values[index]
