@@ -19,6 +19,7 @@ from exapt_envs.creature.state import METRES, Arrays, Physics, State
 _SCALARS = {"mjtNum": "f8", "int": "i4", "mjtBool": "?", "mjtSize": "i8", "uint64_t": "u8"}
 _SCALARS |= {"size_t": "P", "uintptr_t": "P"}
 _SAFETY_FACTOR = 4.0
+_SOFTEST = 5.0  # times a sphere's softness
 
 
 class MujocoEngine:
@@ -27,6 +28,11 @@ class MujocoEngine:
         self.data = mujoco.MjData(self.model)
         ground = max(len(state.blocks), 1)
         self.model.geom_conaffinity[ground : ground + len(body)] = segment_affinity(physics)
+        if len(state.spheres):
+            # A contact is as soft as its bodies are light, so a sphere would crush through a
+            # small segment. This makes every contact firm enough to bear one.
+            softness = self.model.body_invweight0[:, 0]
+            np.minimum(softness, _SOFTEST * softness[-1], out=softness)
         arrays = {name: getattr(self.model, name) for name in mujoco_step.MODEL_ARRAYS}
         self._changing = [(array, array.copy()) for array in arrays.values()]
         arrays |= {name: getattr(self.data, name) for name in mujoco_step.DATA_ARRAYS}

@@ -31,6 +31,8 @@ from exapt_envs.spaces import Floats
 ALL_BITS = 2**31 - 1
 _DENSITY_UNIT = KILOGRAMS / METRES**3
 _ROWS_PER_BODY = 200
+# Contacts and joint stops: critically damped in 10 ms, and firmer than MuJoCo's default.
+_SPRING, _FIRM = "0.01 1", "0.99 0.99 0.001"
 
 
 def max_rows(state: Arrays) -> int:
@@ -41,17 +43,20 @@ def max_rows(state: Arrays) -> int:
 def model_xml(body: Body, physics: Physics, state: Arrays) -> str:
     step, spheres = CYCLE_SECONDS / physics.substeps, len(state.spheres)
     water = f'density="{DENSITY * _DENSITY_UNIT}" viscosity="{VISCOSITY * KILOGRAMS / METRES}"'
-    sleep = "enable" if spheres else "disable"
+    # Parked spheres sleep. A falling one is so fast that its contacts must be foreseen.
+    extra = "enable" if spheres else "disable"
     # Running out of memory is fatal, and memory that is never touched costs nothing.
     memory = max_rows(state) * (4096 + 128 * (len(body) + 3 * spheres))
     return f"""<mujoco>
 <compiler angle="radian"/><size memory="{memory}"/>
 <option timestep="{step}" gravity="0 0 {-physics.gravity * METRES}" {water * physics.water}>
-<flag midphase="disable" island="{sleep}" sleep="{sleep}"/></option>
+<flag midphase="disable" island="{extra}" sleep="{extra}" speculative="{extra}"/></option>
 <default>
-<geom type="box" density="{DENSITY * _DENSITY_UNIT}" friction="{FRICTION} 0 0" solref="0.01 1"/>
-<joint range="{-JOINT_RANGE} {JOINT_RANGE}" solreflimit="0.01 1" frictionloss="1"
- solreffriction="{2 * step} 1" solimpfriction="{SERVO_IMPEDANCE} {SERVO_IMPEDANCE} 0.001"/>
+<geom type="box" density="{DENSITY * _DENSITY_UNIT}" friction="{FRICTION} 0 0"
+ solref="{_SPRING}" solimp="{_FIRM}"/>
+<joint range="{-JOINT_RANGE} {JOINT_RANGE}" solreflimit="{_SPRING}" solimplimit="{_FIRM}"
+ frictionloss="1" solreffriction="{2 * step} 1"
+ solimpfriction="{SERVO_IMPEDANCE} {SERVO_IMPEDANCE} 0.001"/>
 </default>
 <worldbody>{_ground(body, state)}{"".join(_segments(body, state))}{_sphere() * spheres}</worldbody>
 </mujoco>"""
