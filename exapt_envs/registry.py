@@ -1,5 +1,6 @@
 """The table of tasks, and their registration with Gymnasium. It imports no world."""
 
+import importlib
 import pkgutil
 from typing import TYPE_CHECKING, cast
 
@@ -48,6 +49,7 @@ WORLDS = {
 }
 
 ENTRY_POINT = "exapt_envs.env:TaskEnv"
+VECTOR_ENTRY_POINT = "exapt_envs.vector:TaskVectorEnv"
 
 
 def task_ids(world: str | None = None) -> list[str]:
@@ -58,7 +60,22 @@ def task_ids(world: str | None = None) -> list[str]:
 
 def register_task(task_id: str, task: "str | type[Task]") -> None:
     """Give a `Task` class, or its `module:Class` path, a Gymnasium id."""
-    gym.register(task_id, entry_point=ENTRY_POINT, kwargs={"task": task})
+    gym.register(task_id, ENTRY_POINT, vector_entry_point=VECTOR_ENTRY_POINT, kwargs={"task": task})
+
+
+def find_spec(task_id: str) -> gym.envs.registration.EnvSpec:
+    """The registration of an id, or of `module:id` once that module is imported."""
+    module, _, name = task_id.rpartition(":")
+    if module:
+        try:
+            importlib.import_module(module)
+        except ImportError as error:
+            raise ValueError(f"cannot import {module!r} for the id {task_id!r}: {error}") from error
+    if name not in gym.registry:
+        from exapt_envs.settings import unknown  # keeps validation out of a bare import
+
+        raise ValueError(unknown("task", name, gym.registry))
+    return gym.registry[name]
 
 
 def load_task(task: "str | type[Task]") -> "type[Task]":

@@ -1,5 +1,6 @@
 """Actions as compiled code sees them: one flat float array, whatever the space."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -91,3 +92,15 @@ def space_from_data(data: dict[str, Any]) -> spaces.Space[Any]:
     if data["type"] == "MultiDiscrete":
         return spaces.MultiDiscrete(high - low + 1, dtype=low.dtype.type, start=low)
     return spaces.Box(low, high, dtype=low.dtype.type)
+
+
+def require_equal_spaces(
+    names: tuple[str, str], first: Sequence[Any], second: Sequence[Any]
+) -> None:
+    """Refuse two tasks, each given as (observation space, action space), that no agent fits."""
+    for what, one, other in zip(("observation", "action"), first, second, strict=True):
+        if one != other:
+            raise ValueError(
+                f"an agent cannot move from {names[0]} to {names[1]}: their {what} spaces "
+                f"differ.\n  {names[0]}: {one}\n  {names[1]}: {other}"
+            )

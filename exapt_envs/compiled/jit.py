@@ -17,17 +17,37 @@ from exapt_envs.compiled.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Numba copies an unset option from whichever caller compiles a function first, so set them all.
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "fastmath": False,
+    "forceinline": False,
+    "_nrt": True,
+}
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    return cast(Function, njit(**{**_OPTIONS, **options})(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a small function, inlined into its callers so that passing state is free."""
-    return cast(Function, njit(forceinline=True, **_OPTIONS)(function))
+    return _compile(function, forceinline=True)
+
+
+def uncounted(function: Function) -> Function:
+    """A `kernel` that keeps no reference counts, which can dominate code with many branches.
+
+    It may neither make an array nor return one.
+    """
+    return _compile(function, forceinline=True, _nrt=False)
 
 
 def routine(function: Function) -> Function:
     """Compile a large or recursive function, which is quicker to build when not inlined."""
-    return cast(Function, njit(**_OPTIONS)(function))
+    return _compile(function)
 
 
 def entry(function: Function) -> Function:
@@ -46,7 +66,7 @@ def join(template: Callable[..., Any], **parts: Any) -> Callable[..., Any]:
     bound = types.FunctionType(
         template.__code__, {**template.__globals__, **parts}, argdefs=template.__defaults__
     )
-    digest = fingerprint(bound, parts)
+    digest = fingerprint(bound, {**parts, "options": _compile})
     bound.__module__, bound.__doc__ = template.__module__, template.__doc__
     bound.__qualname__ = f"{template.__qualname__}_{digest or 'uncached'}"
-    return cast(Callable[..., Any], njit(cache=digest is not None, **_OPTIONS)(bound))
+    return _compile(bound, cache=digest is not None)
