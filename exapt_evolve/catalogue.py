@@ -3,21 +3,25 @@
 import pkgutil
 from typing import Any
 
-from exapt_envs.settings import unknown
-
 METHODS = {
+    "ctrnn": "exapt_evolve.networks.direct:DirectGA",
+    "spatial-ctrnn": "exapt_evolve.networks.spatial_search:SpatialGA",
     "board-ga": "exapt_evolve.boards.method:BoardGA",
 }
 
 # A champion file names one of these kinds, and never an import path, so opening it runs no code.
 AGENTS = {
+    "ctrnn": "exapt_evolve.networks.ctrnn:CTRNN",
+    "direct-ctrnn": "exapt_evolve.networks.direct:DirectCTRNN",
+    "spatial-ctrnn": "exapt_evolve.networks.spatial:SpatialCTRNN",
     "board": "exapt_evolve.boards.agents:Chromosome",
 }
 
 RECORDERS = {
-    "hybrids": "exapt_evolve.recorders.hybrids:Hybrids",
-    "interlocking": "exapt_evolve.boards.interlocking:Interlocking",
-    "parent-child": "exapt_evolve.recorders.parent_child:ParentChild",
+    "unseen": "exapt_evolve.recorders.unseen:Unseen",
+    "hybrids": "exapt_evolve.recorders.niches:Hybrids",
+    "interlocking": "exapt_evolve.boards.recorders:Interlocking",
+    "parent-child": "exapt_evolve.boards.recorders:ParentChild",
 }
 
 
@@ -26,6 +30,8 @@ def look_up(what: str, name: Any, known: dict[str, str]) -> Any:
     if not isinstance(name, str):
         return name
     if name not in known and ":" not in name:
+        from exapt_envs.settings import unknown  # keeps validation out of `exapt list`
+
         raise ValueError(f"{unknown(what, name, known)} Name your own as module:Class.")
     try:
         return pkgutil.resolve_name(known.get(name, name))

@@ -1,6 +1,5 @@
 """One Gymnasium id with its options, ours or anyone's, ready to play agents on."""
 
-import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -9,31 +8,18 @@ import gymnasium as gym
 import numpy as np
 
 from exapt_envs.env import TaskEnv
-from exapt_envs.registry import ENTRY_POINT, load_task
-from exapt_envs.settings import unknown
+from exapt_envs.registry import ENTRY_POINT, find_spec, load_task
 from exapt_envs.spaces import Floats
 from exapt_envs.task import COMPONENTS, Measure, Task
 from exapt_evolve.agents import CompiledAgent
 from exapt_evolve.evaluation.episode import play_compiled, play_stepwise
+from exapt_evolve.evaluation.lockstep import play_together
 from exapt_evolve.evaluation.threads import share
 from exapt_evolve.evaluation.trial import Cutoffs, Trial, no_cutoffs
 
 
 class AgentError(RuntimeError):
     """An agent raised, or gave an illegal action."""
-
-
-def find_spec(task_id: str) -> gym.envs.registration.EnvSpec:
-    """The registration of an id, or of `module:id` once that module is imported."""
-    module, _, name = task_id.rpartition(":")
-    if module:
-        try:
-            importlib.import_module(module)
-        except ImportError as error:
-            raise ValueError(f"cannot import {module!r} for the id {task_id!r}: {error}") from error
-    if name not in gym.registry:
-        raise ValueError(unknown("task", name, gym.registry))
-    return gym.registry[name]
 
 
 class Arena:
@@ -85,6 +71,11 @@ class Arena:
         outcomes = np.zeros((len(agents), COMPONENTS + len(self.measure.components)))
         stand_ins = _stand_ins(agents)
         rows = sorted(set(stand_ins))
+        if self.task and self.task.kernels.step_many and not len(cutoffs.marks) and not case_errors:
+            together = play_together(self.task, [agents[row] for row in rows], trial)
+            if together is not None:
+                outcomes[rows] = together
+                return outcomes[stand_ins]
 
         def work(tickets: Iterator[int]) -> None:
             with _Player(self) as player:

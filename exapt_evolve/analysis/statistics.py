@@ -1,0 +1,28 @@
+"""The statistics that compare arms."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+CONFIDENCE = 0.95
+
+
+def mean_interval(values: Sequence[float]) -> tuple[float, float]:
+    """The mean and the half-width of its t interval, which is NaN for a single value."""
+    from scipy import stats
+
+    mean = float(np.mean(values))
+    if len(values) < 2:
+        return mean, math.nan
+    spread = float(np.std(values, ddof=1)) / math.sqrt(len(values))
+    return mean, float(stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)) * spread
+
+
+def mann_whitney(arm: Sequence[float], control: Sequence[float]) -> float:
+    """The two-sided p value."""
+    from scipy import stats
+
+    if len({*arm, *control}) == 1:
+        return 1.0
+    return float(stats.mannwhitneyu(arm, control, alternative="two-sided").pvalue)

@@ -1,0 +1,29 @@
+"""The `exapt` command. Each subcommand imports what it needs only when it runs."""
+
+import os
+from typing import Any
+
+import click
+
+from exapt_evolve.cli import browse, run
+
+
+class _Command(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (ValueError, OSError) as error:
+            if isinstance(error, BrokenPipeError) or os.environ.get("EXAPT_TRACEBACK"):
+                raise
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="exapt")
+def main() -> None:
+    """Study exaptation: evolve for one task, switch to another, and measure what it was worth."""
+
+
+main.add_command(browse.list_everything)
+main.add_command(browse.show)
+main.add_command(run.run)

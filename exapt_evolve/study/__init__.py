@@ -1,0 +1,1 @@
+"""Studies as data: their schema, and how a file becomes one."""

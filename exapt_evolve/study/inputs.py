@@ -1,0 +1,65 @@
+"""The files that a study's options name, such as a maze or a table of data.
+
+The run folder keeps a copy of each under a name that holds its hash. So the folder stands
+alone, workers need no shared disk, and a changed file makes a different study.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from exapt_evolve.study.schema import Study
+
+FOLDER = "inputs"
+_SETTINGS = ("options", "cases", "method", "recorders")
+
+
+def map_settings(data: Any, change: Callable[[str], str], inside: bool = False) -> Any:
+    """`data` with `change` applied to each string in its options, cases and plug-in settings."""
+    if isinstance(data, dict):
+        return {
+            key: map_settings(value, change, key != "name" and (inside or key in _SETTINGS))
+            for key, value in data.items()
+        }
+    if isinstance(data, list):
+        return [map_settings(value, change, inside) for value in data]
+    return change(str(data)) if inside and isinstance(data, str | PurePath) else data
+
+
+def anchor(study: Study, folder: Path) -> Study:
+    """Make file names absolute, looking in `folder` and then in the working directory."""
+
+    def absolute(text: str) -> str:
+        found = (place / text for place in (folder, Path()) if _is_file(place, text))
+        path = next(found, None)
+        return str(path.absolute()) if path else text
+
+    return Study.parse(map_settings(study.to_data(), absolute))
+
+
+def collect(study: Study) -> tuple[Study, dict[str, bytes]]:
+    """An anchored study as its run folder stores it, and the files to keep with it."""
+    files: dict[str, bytes] = {}
+    names: dict[str, str] = {}
+
+    def stored(text: str) -> str:
+        if text not in names and Path(text).is_absolute() and _is_file(Path(), text):
+            content = Path(text).read_bytes()
+            digest = hashlib.sha1(content).hexdigest()[:10]
+            names[text] = f"{FOLDER}/{digest}-{Path(text).name.removeprefix(digest + '-')}"
+            files[names[text]] = content
+        return names.get(text, text)
+
+    return Study.parse(map_settings(study.to_data(), stored)), files
+
+
+def rename(study: Study, names: Mapping[str, str]) -> Study:
+    return Study.parse(map_settings(study.to_data(), lambda text: names.get(text, text)))
+
+
+def _is_file(folder: Path, text: str) -> bool:
+    """A name needs a suffix or a folder, so that a file called `mujoco` is not taken for one."""
+    plausible = len(text) < 250 or ("/" in text and max(map(len, text.split("/"))) < 250)
+    named = plausible and text.isprintable() and ("." in text or "/" in text)
+    return named and len(text) < 1000 and (folder / text).is_file()
