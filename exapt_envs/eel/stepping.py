@@ -14,6 +14,7 @@ from exapt_envs.spaces import Floats
 from exapt_envs.task import RUNNING, TERMINATED
 
 LANES = 16  # the float32s in the widest vector register; the shoal just fits a first-level cache
+_FEW = 4  # so few are quicker one by one
 ALONE, SHOAL = shoal_type(1), shoal_type(LANES)
 _SHOAL_BYTES, _CACHE_LINE = SHOAL.itemsize, 64
 
@@ -147,6 +148,10 @@ def step_many(
     rule, room = rules[0], _aligned_shoal()
     for start in range(0, len(rows), LANES):
         batch = rows[start : start + LANES]
+        if len(batch) <= _FEW:
+            for row in batch:
+                rewards[row], statuses[row] = step(rules, states[row], actions[row])
+            break
         for lane, row in enumerate(batch):
             _contract(rule, states[row][0], actions[row])
             _load(states[row][0], room[0], lane)

@@ -49,6 +49,8 @@ class GASettings(Settings):
     crossover: float = Field(0.5, ge=0, le=1)  # the share of children with two parents
     reproduction: float = Field(0.0, ge=0, le=1)  # the share copied; the rest are mutants
     twins: bool = False  # whether a crossover yields two children
+    upset: float = Field(0.0, ge=0, le=1)  # the chance that the worse of two wins their match
+    elites: int = Field(1, ge=1)  # how many of the best stay unchanged
     elite: Literal["newest", "oldest"] = "newest"  # who stays, among equals
     average_elite: bool = False  # judge the elite by all its evaluations on this task
     initial_best_of: int = Field(1, ge=1, le=1000)  # random candidates for each first individual
@@ -61,7 +63,7 @@ class GASettings(Settings):
 
 
 class GeneticAlgorithm:
-    """One elite, and tournaments among the viable.
+    """Elites, and tournaments among the viable.
 
     Every generation is evaluated whole, elite included. After a switch the population is
     evaluated on the new task before any of it is selected, and that counts as a generation.
@@ -78,6 +80,8 @@ class GeneticAlgorithm:
             settings.reproduction,
             settings.twins,
             settings.elite == "newest",
+            settings.elites,
+            settings.upset,
         )
         self._outcomes: Any = None  # of the last generation told
         self._asked = self._switched = False

@@ -32,20 +32,31 @@ def viable_rows(outcomes: Floats) -> NDArray[np.int64]:
 
 
 @kernel
-def tournament_winner(rng: Rng, outcomes: Floats, entrants: NDArray[np.int64], size: int) -> int:
+def tournament_winner(
+    rng: Rng, outcomes: Floats, entrants: NDArray[np.int64], size: int, upset: float = 0.0
+) -> int:
     winner = entrants[below(rng, len(entrants))]
     for _ in range(size - 1):
         rival = entrants[below(rng, len(entrants))]
-        winner = rival if outcomes[rival, SCORE] > outcomes[winner, SCORE] else winner
+        beaten = outcomes[rival, SCORE] > outcomes[winner, SCORE]
+        winner = rival if beaten != (upset > 0 and uniform(rng) < upset) else winner
     return int(winner)
 
 
 @kernel
-def _elite(outcomes: Floats, entrants: NDArray[np.int64], newest: bool) -> int:
-    best = entrants[0]
+def _outranks(outcomes: Floats, row: int, other: int, newest: bool) -> bool:
+    score, rival = outcomes[row, SCORE], outcomes[other, SCORE]
+    return bool(score > rival or (score == rival and row != other and (row > other) == newest))
+
+
+@kernel
+def _next_elite(outcomes: Floats, entrants: NDArray[np.int64], newest: bool, last: int) -> int:
+    """The best entrant that ranks below `last`, or the best of all if that is -1."""
+    best = -1
     for row in entrants:
-        score, record = outcomes[row, SCORE], outcomes[best, SCORE]
-        if score > record or (newest and score == record):
+        if (best < 0 or _outranks(outcomes, row, best, newest)) and (
+            last < 0 or _outranks(outcomes, last, row, newest)
+        ):
             best = row
     return int(best)
 
@@ -65,8 +76,10 @@ def plan_generation(
     reproduction: float,
     twins: bool,
     newest_elite: bool,
+    elites: int = 1,
+    upset: float = 0.0,
 ) -> None:
-    """Fill `plan`: the elite first, then children of viable tournament winners.
+    """Fill `plan`: the elites first, then children of viable tournament winners.
 
     With nobody viable there are no parents, and the population stays as it is.
     """
@@ -75,13 +88,18 @@ def plan_generation(
         for row in range(len(plan)):
             _write(plan, row, COPY, row, -1)
         return
-    _write(plan, 0, COPY, _elite(outcomes, entrants, newest_elite), -1)
-    for row in range(1, len(plan)):
+    # However small the population, one place is left for a child.
+    elites, elite = max(1, min(elites, len(entrants), len(plan) - 1)), -1
+    for row in range(elites):
+        elite = _next_elite(outcomes, entrants, newest_elite, elite)
+        _write(plan, row, COPY, elite, -1)
+    for row in range(elites, len(plan)):
         if twins and plan[row - 1, OPERATION] == CROSS:
             _write(plan, row, TWIN, plan[row - 1, SECOND], plan[row - 1, FIRST])
             continue
-        draw, first = uniform(rng), tournament_winner(rng, outcomes, entrants, tournament)
+        draw, first = uniform(rng), tournament_winner(rng, outcomes, entrants, tournament, upset)
         if draw < crossover:
-            _write(plan, row, CROSS, first, tournament_winner(rng, outcomes, entrants, tournament))
+            second = tournament_winner(rng, outcomes, entrants, tournament, upset)
+            _write(plan, row, CROSS, first, second)
         else:
             _write(plan, row, COPY if draw < crossover + reproduction else MUTATE, first, -1)

@@ -1,0 +1,173 @@
+"""The continuous-time recurrent neural network, stepped once for each action.
+
+Each neuron's potential u moves by (-u + input) / tau, and its output is tanh(u - threshold).
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from exapt_envs.compiled import entry, kernel, routine
+from exapt_envs.spaces import Floats
+from exapt_evolve.networks.ports import Network, Ports, checked, reading, sensed, write_action
+
+
+class Wiring(NamedTuple):
+    """A network's parameters. Arrays have shape (neurons,) unless stated."""
+
+    senses: Floats  # (inputs, neurons) weights, with no rows if the network senses nothing
+    weights: Floats  # (senders, neurons); only the first `senders` neurons feed others
+    threshold: Floats
+    time_constant: Floats  # in steps, and at least 1
+    kick: Floats  # added to each neuron's input on the first step
+    motors: Floats  # (outputs,) the neuron behind each output, or -1 for an output that stays 0
+
+
+class Brain(NamedTuple):
+    wiring: Wiring
+    readout: Floats
+    potential: Floats
+    current: Floats
+    output: Floats
+    squashed: Floats  # (outputs,) the motor neurons' outputs
+    raw: Floats  # (outputs,) and the same before tanh
+
+
+_DOUBLINGS = 5
+
+
+@kernel
+def tanh(x: float) -> float:
+    """Good to 1e-13, and unlike the C library's it compiles to vector instructions.
+
+    Lambert's continued fraction gives tanh(x / 32) as a ratio, whose angle is then doubled.
+    """
+    small = max(-20.0, min(20.0, x)) / 2**_DOUBLINGS
+    square = small * small
+    above = small * (135135 + square * (17325 + square * (378 + square))) * (1 / 135135)
+    below = (135135 + square * (62370 + square * (3150 + square * 28))) * (1 / 135135)
+    for _ in range(_DOUBLINGS):
+        above, below = 2 * above * below, above * above + below * below
+    return above / below
+
+
+@kernel
+def _feed(current: Floats, weights: Floats, sender: int, signal: Any) -> None:
+    for neuron in range(len(current)):
+        current[neuron] += weights[sender, neuron] * signal
+
+
+@kernel
+def _fire(brain: Brain) -> None:
+    for neuron in range(len(brain.output)):
+        brain.output[neuron] = tanh(brain.potential[neuron] - brain.wiring.threshold[neuron])
+
+
+@routine
+def _think(brain: Brain, observation: Floats) -> None:
+    wiring, potential, current = brain.wiring, brain.potential, brain.current
+    for sense in range(len(wiring.senses)):
+        if observation[sense] != 0:
+            _feed(current, wiring.senses, sense, np.float32(sensed(observation[sense])))
+    for sender in range(len(wiring.weights)):
+        _feed(current, wiring.weights, sender, brain.output[sender])
+    for neuron in range(len(potential)):
+        potential[neuron] += (current[neuron] - potential[neuron]) / wiring.time_constant[neuron]
+        current[neuron] = 0
+    _fire(brain)
+    for port, neuron in enumerate(wiring.motors):
+        if neuron >= 0:
+            brain.squashed[port] = brain.output[neuron]
+            brain.raw[port] = potential[neuron] - wiring.threshold[neuron]
+
+
+@kernel
+def _control(brain: Brain, observation: Floats, action: Floats) -> None:
+    _think(brain, observation)
+    write_action(brain.readout, brain.squashed, brain.raw, action)
+
+
+@entry
+def _wake(brain: Brain) -> None:
+    _fire(brain)
+
+
+class CTRNN(Network):
+    """A network with any wiring. The encodings' agents derive theirs from their genes."""
+
+    kind: ClassVar[str] = "ctrnn"
+
+    def __init__(self, ports: Ports, wiring: Wiring) -> None:
+        self.ports, self._wiring = ports, _checked_wiring(ports, wiring)
+
+    @property
+    def wiring(self) -> Wiring:
+        return self._wiring
+
+    @property
+    def controller(self) -> Callable[..., None]:
+        return _control
+
+    def new_brain(self) -> Brain:
+        wiring = self.wiring
+        potential, output = np.zeros((2, len(wiring.kick)), np.float32)
+        squashed, raw = np.zeros((2, len(wiring.motors)), np.float32)
+        current = wiring.kick.copy()
+        brain = Brain(wiring, self.ports.readout, potential, current, output, squashed, raw)
+        _wake(brain)
+        return brain
+
+    def outputs(self, observations: Floats) -> Floats:
+        """Shape (steps, neurons): every neuron's output, as a fresh network meets these."""
+        twin = CTRNN(self.ports, self.wiring)
+        trace = np.empty((len(observations), len(twin.wiring.kick)), np.float32)
+        for step, observation in enumerate(observations):
+            twin.act(observation)
+            trace[step] = twin._brain.output
+        return trace
+
+    def parts(self) -> Iterator[tuple[str, "CTRNN"]]:
+        for label, neurons in self._neuron_groups():
+            yield label, self.without(neurons)
+
+    def without(self, neurons: Any) -> "CTRNN":
+        """The network with these neurons silent."""
+        wiring = self.wiring
+        silent = np.isin(np.arange(len(wiring.weights)), neurons)
+        weights = np.where(silent[:, None], 0, wiring.weights)
+        motors = np.where(np.isin(wiring.motors, neurons), -1, wiring.motors)
+        return CTRNN(self.ports, wiring._replace(weights=weights, motors=motors))
+
+    def _neuron_groups(self) -> Iterator[tuple[str, Any]]:
+        ports = {neuron: port for port, neuron in enumerate(self.wiring.motors.tolist())}
+        for neuron in range(len(self.wiring.kick)):
+            yield f"output {ports[neuron]}" if neuron in ports else f"neuron {neuron}", [neuron]
+
+    def to_data(self) -> dict[str, Any]:
+        arrays = {name: values.tolist() for name, values in self.wiring._asdict().items()}
+        return {"ports": self.ports.to_data(), **arrays}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        with reading("CTRNN"):
+            wiring = Wiring(*(data[name] for name in Wiring._fields))
+            return cls(Ports.from_data(data["ports"]), wiring)
+
+
+def _checked_wiring(ports: Ports, wiring: Wiring) -> Wiring:
+    neurons = len(wiring.threshold)
+    shapes = {
+        "senses": (ports.inputs if len(wiring.senses) else 0, neurons),
+        "weights": (min(len(wiring.weights), neurons), neurons),
+        **dict.fromkeys(("threshold", "time_constant", "kick"), (neurons,)),
+    }
+    sound = Wiring(
+        *(checked(name, getattr(wiring, name), size, np.float32) for name, size in shapes.items()),
+        checked("motors", wiring.motors, (ports.outputs,), np.int64),
+    )
+    if (sound.time_constant < 1).any():
+        raise ValueError("a time constant must be at least 1 step")
+    if ((sound.motors < -1) | (sound.motors >= neurons)).any():
+        raise ValueError(f"motors must name neurons from 0 to {neurons - 1}, or be -1")
+    return sound
