@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pymunk
 
-from exapt_envs.compiled import kernel, routine
+from exapt_envs.compiled import routine, uncounted
 from exapt_envs.spaces import Floats
 
 WIDTH, HEIGHT = 640.0, 480.0
@@ -32,7 +32,7 @@ def _box(left: float, bottom: float, right: float, top: float) -> Floats:
     return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
 
 
-_THICK = 100.0  # many times the longest move in a substep
+_THICK = 500.0  # a target squeezed into a corner must come out on the same side
 WALLS = (
     _box(-_THICK, -_THICK, 0, HEIGHT + _THICK),
     _box(WIDTH, -_THICK, WIDTH + _THICK, HEIGHT + _THICK),
@@ -71,7 +71,7 @@ def distance_to_polygon(corners: Floats, x: float, y: float) -> float:
     return 0.0 if inside else math.sqrt(nearest)
 
 
-@kernel
+@uncounted
 def clearance(x: float, y: float, reach: float, obstacles: bool) -> float:
     """The distance from a point to the nearest wall or obstacle, up to `reach`."""
     nearest = max(0.0, min(reach, x, WIDTH - x, y, HEIGHT - y))
@@ -82,6 +82,6 @@ def clearance(x: float, y: float, reach: float, obstacles: bool) -> float:
     return nearest
 
 
-@kernel
+@uncounted
 def length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)

@@ -11,19 +11,19 @@ from typing import Any
 
 import numpy as np
 import pymunk
-from llvmlite import binding, ir
+from llvmlite import binding
 from numba import types
-from numba.extending import intrinsic
 from pymunk._chipmunk_cffi import ffi, lib
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import uncounted
+from exapt_envs.compiled.foreign import pointer
 from exapt_envs.spaces import Floats
 
 if not pymunk.version.startswith("7.4."):
     raise ImportError(f"the navigator needs pymunk 7.4, and {pymunk.version} is installed")
 
 # Byte offsets in Chipmunk's `struct cpBody`. `cos` and `sin` are those of the angle.
-_OFFSETS = {"x": 64, "y": 72, "vx": 80, "vy": 88, "spin": 120, "cos": 136, "sin": 144}
+_OFFSETS = {"x": 64, "y": 72, "vx": 80, "vy": 88, "angle": 112, "spin": 120, "cos": 136, "sin": 144}
 _FIRST_CONTACT = 232
 _BODY_BYTES = 320  # it takes 272
 
@@ -102,21 +102,17 @@ def _free(handles: Floats, _bodies: Floats) -> None:
         lib.cpShapeFree(ffi.cast("cpShape *", shape))
 
 
-@intrinsic
-def _pointer_at(_typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word = context.get_value_type(_POINTER)
-        return builder.load(builder.inttoptr(arguments[0], ir.PointerType(word)))
-
-    return _POINTER(_POINTER), generate
+@uncounted
+def _pointer_at(address: int) -> Any:
+    return pointer(address, np.intp)[0]  # type: ignore[call-arg]
 
 
-@kernel
+@uncounted
 def _body(bodies: Floats, index: int) -> int:
     return np.intp(bodies.ctypes.data) + index * bodies.itemsize  # type: ignore[return-value]
 
 
-@kernel
+@uncounted
 def renew_space(handles: Floats, damping: float, idle_speed: float, sleep_time: float) -> None:
     """Replace the space with an empty one. Only a new space is sure to remember nothing."""
     for index in range(_SHAPES, len(handles)):
@@ -129,14 +125,14 @@ def renew_space(handles: Floats, damping: float, idle_speed: float, sleep_time: 
     _set_sleep_time(space, sleep_time)
 
 
-@kernel
+@uncounted
 def add_fixed_shapes(handles: Floats, bodies: Floats) -> None:
     for index in range(_SHAPES + len(bodies), len(handles)):
         _set_body(handles[index], _static_body(handles[_SPACE]))
         _add_shape(handles[_SPACE], handles[index])
 
 
-@kernel
+@uncounted
 def add_body(
     handles: Floats, bodies: Floats, index: int, mass: float, moment: float, angle: float
 ) -> None:
@@ -151,23 +147,23 @@ def add_body(
     _add_shape(handles[_SPACE], handles[_SHAPES + index])
 
 
-@kernel
+@uncounted
 def remove_body(handles: Floats, bodies: Floats, index: int) -> None:
     _remove_shape(handles[_SPACE], handles[_SHAPES + index])
     _remove_body(handles[_SPACE], _body(bodies, index))
 
 
-@kernel
+@uncounted
 def wake(bodies: Floats, index: int) -> None:
     _activate(_body(bodies, index))
 
 
-@kernel
+@uncounted
 def advance(handles: Floats, seconds: float) -> None:
     _step(handles[_SPACE], seconds)
 
 
-@kernel
+@uncounted
 def touching(bodies: Floats, index: int) -> tuple[bool, int]:
     """Whether a body touches a fixed shape, and a bit for each other body that it touches."""
     own, fixed, others = _body(bodies, index), False, 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exapt_envs.compiled import entry, kernel
+from exapt_envs.compiled import entry, uncounted
 from exapt_envs.compiled.rng import between
 from exapt_envs.navigator import chipmunk
 from exapt_envs.navigator.arena import (
@@ -35,7 +35,7 @@ SWITCH_THRESHOLD = 0.5
 _VELOCITY_KEPT = 0.8
 
 
-@kernel
+@uncounted
 def _lowest_target(targets: int) -> int:
     """The first body in a set of bits, or NAVIGATOR for none."""
     if targets == 0:
@@ -46,7 +46,7 @@ def _lowest_target(targets: int) -> int:
     return index
 
 
-@kernel
+@uncounted
 def _drive(rule: Any, episode: Any, navigator: Any) -> None:
     push = rule.thrust * episode.thrust
     vx = _VELOCITY_KEPT * navigator.vx + push * navigator.cos
@@ -57,14 +57,14 @@ def _drive(rule: Any, episode: Any, navigator: Any) -> None:
     navigator.vx, navigator.vy, navigator.spin = vx, vy, rule.turn_rate * episode.steer
 
 
-@kernel
+@uncounted
 def _switch_pair(episode: Any, bodies: Floats) -> None:
     if episode.switch_cycle == 0:
         episode.switch_cycle, episode.switch_gap = episode.cycles, gap(bodies[FIRST_TARGET])
     episode.tracked = episode.tracked + 1 if episode.tracked + 1 < len(bodies) else FIRST_TARGET
 
 
-@kernel
+@uncounted
 def _jostle_targets(wander: float, state: State) -> None:
     for index in range(FIRST_TARGET, len(state.bodies)):
         if state.episode[0].present >> index & 1:
@@ -72,7 +72,7 @@ def _jostle_targets(wander: float, state: State) -> None:
             state.bodies[index].vy += between(state.rng, -wander, wander)
 
 
-@kernel
+@uncounted
 def _simulate(state: State) -> int:
     """Advance the physics, and give a bit for each target that the navigator touched."""
     episode, navigator, first = (
@@ -95,19 +95,19 @@ def _simulate(state: State) -> int:
     return touched
 
 
-@kernel
+@uncounted
 def _measure(pursuit: Any, distance: float) -> None:
     pursuit.total += distance
     pursuit.count += 1
 
 
-@kernel
+@uncounted
 def _conclude(pursuit: Any) -> None:
     pursuit.closeness = closeness(pursuit)
     pursuit.total, pursuit.count = 0.0, 0
 
 
-@kernel
+@uncounted
 def _collect(state: State, touched: int) -> None:
     """Drop off the target being carried, or pick one up."""
     episode, navigator = state.episode[0], state.bodies[NAVIGATOR]
@@ -126,7 +126,7 @@ def _collect(state: State, touched: int) -> None:
         episode.carrying, episode.tracked = 1, _lowest_target(episode.present)
 
 
-@kernel
+@uncounted
 def _count_in_depots(bodies: Floats) -> int:
     count = 0
     for index in range(FIRST_TARGET, len(bodies)):
@@ -136,7 +136,7 @@ def _count_in_depots(bodies: Floats) -> int:
     return count
 
 
-@kernel
+@uncounted
 def step(rules: Floats, state: State, action: Floats) -> tuple[float, int]:
     rule, episode, bodies = rules[0], state.episode[0], state.bodies
     if episode.cycles >= len(state.log):

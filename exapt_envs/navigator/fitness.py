@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import uncounted
 from exapt_envs.navigator.state import (
     APPROACH,
     AVOID,
@@ -29,12 +29,12 @@ _NOTICEABLE = 5.0  # the least movement that earns a tier
 _DISTANCE_PER_REWARD = 100.0
 
 
-@kernel
+@uncounted
 def collision_share(episode: Any) -> float:
     return float(episode.collisions / max(1, episode.cycles))
 
 
-@kernel
+@uncounted
 def closeness(pursuit: Any) -> float:
     """The closeness measure, with the pursuit that is under way folded in."""
     return float(
@@ -42,19 +42,19 @@ def closeness(pursuit: Any) -> float:
     )
 
 
-@kernel
+@uncounted
 def _with_collisions(value: float, episode: Any) -> float:
     """Worsen a minimised value. The printed formula multiplies, which would reward collisions."""
     factor = 1 - _COLLISION_WEIGHT * collision_share(episode)
     return value / factor if value > 0 else value * factor
 
 
-@kernel
+@uncounted
 def _approach(episode: Any) -> float:
     return float(episode.to_target.total / max(1, episode.to_target.count) - episode.farthest / 4)
 
 
-@kernel
+@uncounted
 def _tiers(horizon: int, state: State) -> float:
     episode, target = state.episode[0], state.bodies[FIRST_TARGET]
     timing, boost = 1.0, 10.0
@@ -72,7 +72,7 @@ def _tiers(horizon: int, state: State) -> float:
     return float(4 * _TIER - episode.travelled * timing)
 
 
-@kernel
+@uncounted
 def fitness(rules: Floats, state: State) -> float:
     goal, episode = rules[0].goal, state.episode[0]
     if goal == PUSH:
@@ -87,7 +87,7 @@ def fitness(rules: Floats, state: State) -> float:
     return _with_collisions(_COLLECT_SCALE * both, episode)
 
 
-@kernel
+@uncounted
 def worth(goal: int, value: float) -> float:
     """What the rewards add up to, for a fitness: a few units, and higher when it is better."""
     if goal == PUSH:
@@ -100,7 +100,7 @@ def worth(goal: int, value: float) -> float:
     return -value / _DISTANCE_PER_REWARD
 
 
-@kernel
+@uncounted
 def judge(rules: Floats, state: State, outcome: Floats) -> None:
     episode, navigator = state.episode[0], state.bodies[NAVIGATOR]
     outcome[FITNESS], outcome[STEPS], outcome[VIABLE] = fitness(rules, state), episode.cycles, 1

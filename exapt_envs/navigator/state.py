@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import uncounted
 from exapt_envs.navigator import chipmunk
 from exapt_envs.navigator.arena import HULL, TARGET_RADIUS, length, solids
 from exapt_envs.spaces import Floats
@@ -86,6 +87,10 @@ class State(NamedTuple):
         return replayed, (self.rules, int(episode["seed"]), actions)
 
 
+def action_space() -> spaces.Box:
+    return spaces.Box(-1, 1, (3,), np.float32)
+
+
 def allocate(rules: Floats) -> State:
     """Room for an episode, which must be reset before anything reads it."""
     rule = rules[0]
@@ -101,18 +106,18 @@ def allocate(rules: Floats) -> State:
     )
 
 
-@kernel
+@uncounted
 def gap(target: Any) -> float:
     """How far a target is from its depot."""
     return length(target.x - target.depot_x, target.y - target.depot_y)
 
 
-@kernel
+@uncounted
 def separation(first: Any, second: Any) -> float:
     return length(first.x - second.x, first.y - second.y)
 
 
-@kernel
+@uncounted
 def as_seen_by(navigator: Any, x: float, y: float) -> tuple[float, float]:
     """How far a point is ahead of the navigator, and how far to its left."""
     dx, dy = x - navigator.x, y - navigator.y

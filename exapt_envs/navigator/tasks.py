@@ -51,7 +51,7 @@ class NavigatorTask(Task):
     horizon: int
     thrust: float = Field(15.0, gt=0, le=50, description="The speed that full thrust adds a cycle")
     # Any faster, and a substep could carry a target past the middle of an obstacle.
-    top_speed: float = Field(25.0, gt=0, le=50, description="In units a second")
+    top_speed: float = Field(25.0, gt=0, le=40, description="In units a second")
     turn_rate: float = Field(1.0, gt=0, le=3, description="Radians a second at full steer")
     damping: float = Field(0.3, gt=0, le=0.9, description="The share of speed left after a second")
 
@@ -66,7 +66,7 @@ class NavigatorTask(Task):
 
     @cached_property
     def action_space(self) -> spaces.Box:
-        return spaces.Box(-1, 1, (3,), np.float32)
+        return layout.action_space()
 
     @cached_property
     def rules(self) -> Floats:
