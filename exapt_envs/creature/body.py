@@ -71,6 +71,13 @@ class Body:
         """The edge of a cube with the body's volume."""
         return float(self.sizes.prod(axis=1).sum() ** (1 / 3))
 
+    @property
+    def radius(self) -> float:
+        """How far the body reaches from its centre of mass, at most, when at rest."""
+        offsets = self.centres - self.masses @ self.centres / self.masses.sum()
+        corners = np.abs(np.einsum("sji,sj->si", self.rotations, offsets)) + self.sizes / 2
+        return float(np.linalg.norm(corners, axis=1).max())
+
     def to_data(self) -> dict[str, Any]:
         """JSON values from which `from_data` rebuilds this body exactly."""
         columns = {

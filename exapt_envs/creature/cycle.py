@@ -14,6 +14,7 @@ from exapt_envs.creature.mujoco_step import advance
 from exapt_envs.creature.spheres import update_spheres
 from exapt_envs.creature.state import ABSENT, Arrays
 from exapt_envs.creature.terrain import choose_blocks, ground_beneath
+from exapt_envs.creature.tracking import track
 from exapt_envs.spaces import Floats
 from exapt_envs.task import RUNNING, TERMINATED
 
@@ -52,6 +53,7 @@ def after(rules: Floats, state: Arrays) -> bool:
     _feel(state)
     update_spheres(state)
     record_cycle(rules[0], state)
+    track(world)
     return bool(world.cycle < rules[0].horizon)
 
 
@@ -168,6 +170,7 @@ def restart(state: Arrays, seed: int) -> None:
         segment.position[2] += lift
     _remember_pose(state)
     _follow_pose(state)
+    track(world)
     world.velocity[:] = 0.0
     world.origin[0], world.origin[1], world.lowest = (
         world.centre[0],

@@ -16,6 +16,7 @@ FRICTION = 1.0
 SPHERE_RADIUS = 1.0
 SPHERE_DENSITY = 0.5
 BLOCK_DEPTH = 100.0
+TRAIL_LENGTH = 64
 VISCOSITY = 1e-4  # with the creatures' own density, this is water
 
 # Engines are tuned for metres and kilograms. These scales leave times and torques unchanged.
@@ -48,6 +49,7 @@ WORLD = np.dtype(
         # Fixed by the task and the body.
         ("size", "f8"),
         ("mass", "f8"),
+        ("radius", "f8"),
         ("forward", "f8", 3),  # the world's x at the start, in the root's axes
         ("clearance", "f8"),  # between the body and the ground at the start
         ("rough", "?"),
@@ -74,6 +76,8 @@ WORLD = np.dtype(
         ("sphere_cycles", "i8"),
         ("transport", "f8"),
         ("paid", "f8"),  # the rewards so far
+        ("focus", "f8", 3),  # of the camera
+        ("trail", "f8", (TRAIL_LENGTH, 3)),  # a ring of past centres
     ],
     align=True,
 )

@@ -39,6 +39,7 @@ ENGINES = {
 }
 Horizon = Annotated[int, Field(ge=1, le=MAX_HORIZON)]
 Weights = dict[str, Annotated[float, Field(ge=0, le=1)]]
+Pixels = Annotated[int, Field(ge=16, le=4096)]
 Scalable = Literal["distance", "max_height", "mean_height"]
 
 _CLEARANCE = 0.05
@@ -56,6 +57,7 @@ class CreatureTask(Task):
         "interpenetration",
         "max_speed",
         "joint_strength",
+        "picture_size",
     )
     drops_spheres: ClassVar[bool] = False
     seeded: ClassVar[bool] = False  # whether an episode depends on its seed
@@ -72,6 +74,7 @@ class CreatureTask(Task):
     interpenetration: bool = False  # whether segments pass through one another
     max_speed: float = Field(80_000.0, gt=0, le=1e6)  # of a segment, before it explodes
     joint_strength: float = Field(2e6, gt=0)  # breaking torque, per unit of the segments' mass
+    picture_size: tuple[Pixels, Pixels] = (480, 360)  # width and height
 
     @field_validator("time_step")
     @classmethod
@@ -152,6 +155,7 @@ class CreatureTask(Task):
         body, world = self.phenotype, np.zeros(1, WORLD)
         segments = describe_segments(body, self.joint_strength)
         world["size"], world["mass"], world["clearance"] = body.size, body.masses.sum(), _CLEARANCE
+        world["radius"] = body.radius
         world["forward"] = segments["rest_rotation"][0, 0]
         blocks = np.zeros(self.set_scenery(world[0]), BLOCK)
         spheres = np.zeros(sphere_capacity(self.horizon) if self.drops_spheres else 0, SPHERE)
@@ -191,7 +195,7 @@ class CreatureTask(Task):
     def render(self, state: State, mode: str) -> Floats:
         from exapt_envs.creature.drawing import draw
 
-        return draw(self.phenotype, state, underwater=self.physics().water)
+        return draw(self.phenotype, state, self.physics().water, self.picture_size)
 
 
 @functools.cache
