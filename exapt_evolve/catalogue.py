@@ -4,6 +4,7 @@ import pkgutil
 from typing import Any
 
 METHODS = {
+    "gp": "exapt_evolve.programs.encoding:GeneticProgramming",
     "ctrnn": "exapt_evolve.networks.direct:DirectGA",
     "spatial-ctrnn": "exapt_evolve.networks.spatial_search:SpatialGA",
     "board-ga": "exapt_evolve.boards.method:BoardGA",
@@ -11,6 +12,7 @@ METHODS = {
 
 # A champion file names one of these kinds, and never an import path, so opening it runs no code.
 AGENTS = {
+    "program": "exapt_evolve.programs.agents:Program",
     "ctrnn": "exapt_evolve.networks.ctrnn:CTRNN",
     "direct-ctrnn": "exapt_evolve.networks.direct:DirectCTRNN",
     "spatial-ctrnn": "exapt_evolve.networks.spatial:SpatialCTRNN",
@@ -18,6 +20,7 @@ AGENTS = {
 }
 
 RECORDERS = {
+    "symmetry": "exapt_evolve.eels.recorder:Symmetry",
     "unseen": "exapt_evolve.recorders.unseen:Unseen",
     "hybrids": "exapt_evolve.recorders.niches:Hybrids",
     "interlocking": "exapt_evolve.boards.recorders:Interlocking",

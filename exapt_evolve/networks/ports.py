@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import kernel, uncounted
 from exapt_envs.spaces import Floats, action_limits, space_from_data, space_to_data
 from exapt_evolve.agents import CompiledAgent
 
@@ -117,7 +117,7 @@ def sensed(value: float) -> float:
     return max(-INPUT_LIMIT, min(INPUT_LIMIT, value)) if value == value else 0.0
 
 
-@kernel
+@uncounted
 def write_action(readout: Floats, squashed: Floats, raw: Floats, action: Floats) -> None:
     """Fill `action` with legal values, whatever the outputs hold."""
     for index in range(len(readout)):

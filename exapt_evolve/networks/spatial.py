@@ -123,11 +123,6 @@ class SpatialCTRNN(CTRNN):
         return symmetry_of(self.enabled)
 
     @property
-    def motor_neurons(self) -> Floats:
-        """Shape (blocks, faces)."""
-        return self._neurons[:, -CORNERS:]
-
-    @property
     def _neurons(self) -> Floats:
         return np.arange(BLOCKS * (self.interneurons + CORNERS), dtype=np.int64).reshape(BLOCKS, -1)
 
@@ -144,10 +139,6 @@ class SpatialCTRNN(CTRNN):
             weights[:0], weights, *map(np.ravel, (threshold, time_constant, kick, motors))
         )
 
-    def motor_traces(self, steps: int) -> Floats:
-        """Shape (steps, blocks, faces): the motor neurons' outputs, enabled or not."""
-        return self.outputs(np.zeros((steps, PORTS.inputs), np.float32))[:, self.motor_neurons]
-
     def _neuron_groups(self) -> Iterator[tuple[str, Any]]:
         labels = [f"interneuron {index}" for index in range(self.interneurons)]
         return zip(labels + [f"{face} motor" for face in FACES], self._neurons.T, strict=True)
@@ -161,7 +152,7 @@ class SpatialCTRNN(CTRNN):
             return cls(data["genes"], int(data["interneurons"]))
 
 
-def symmetry_of(faces: Floats) -> str:
+def symmetry_of(faces: Any) -> str:
     """The name of a set of faces, given as four flags in order round the body."""
     count = int(np.sum(faces))
     if count == 2 and faces[0] == faces[2]:
