@@ -1,0 +1,1 @@
+"""Tree programs: one engine, to which each world brings a primitive set."""
