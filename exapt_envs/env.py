@@ -19,6 +19,13 @@ def episode_seed(seed: int | None, generator: np.random.Generator) -> int:
     return int(generator.integers(SEED_LIMIT)) if seed is None else seed % SEED_LIMIT
 
 
+def render_metadata(task: Task, render_mode: str | None) -> dict[str, Any]:
+    """An environment's `metadata`, once it is sure that the task has this mode."""
+    if render_mode is not None and render_mode not in task.render_modes:
+        raise ValueError(unknown("render mode", render_mode, task.render_modes))
+    return {"render_modes": list(task.render_modes), "render_fps": task.render_fps}
+
+
 class TaskEnv(gym.Env[Floats, Any]):
     """Plays a `Task` one step at a time. Other keyword arguments are the task's options."""
 
@@ -28,10 +35,7 @@ class TaskEnv(gym.Env[Floats, Any]):
         self, task: str | type[Task], render_mode: str | None = None, **options: Any
     ) -> None:
         self.task = load_task(task).parse(options)
-        modes = list(self.task.render_modes)
-        if render_mode is not None and render_mode not in modes:
-            raise ValueError(unknown("render mode", render_mode, modes))
-        self.metadata = {"render_modes": modes, "render_fps": self.task.render_fps}
+        self.metadata = render_metadata(self.task, render_mode)
         self.render_mode = render_mode
         # Copies, because a space carries its own random generator.
         self.observation_space = copy.deepcopy(self.task.observation_space)

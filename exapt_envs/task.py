@@ -100,6 +100,11 @@ class Task(Settings):
         """Whether `kernels.step` is a whole step. If not, the task overrides `advance`."""
         return True
 
+    @property
+    def reset_kernel(self) -> Callable[..., None] | None:
+        """`reset` as a kernel `(rules, state, seed)`, which speeds up vectors of short episodes."""
+        return None
+
     def advance(self, state: Any, action: Floats, observation: Floats) -> tuple[float, int]:
         """Take one step and observe. An ILLEGAL action changes nothing."""
         return self._advance(self.rules, state, self.action_limits, action, observation)

@@ -1,0 +1,18 @@
+import numpy as np
+
+
+def random_actions(env, steps):
+    env.action_space.seed(0)
+    return [env.action_space.sample() for _ in range(steps)]
+
+
+def assert_same(ours, theirs):
+    """Exact equality of nested results."""
+    if isinstance(ours, dict):
+        assert ours.keys() == theirs.keys()
+        assert_same(list(ours.values()), [theirs[key] for key in ours])
+    elif isinstance(ours, tuple | list) or getattr(ours, "dtype", None) == np.dtype(object):
+        for one, other in zip(ours, theirs, strict=True):
+            assert_same(one, other)
+    else:
+        np.testing.assert_array_equal(ours, theirs, strict=True)
