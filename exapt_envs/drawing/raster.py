@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exapt_envs.compiled import entry
+from exapt_envs.compiled import entry, uncounted
 from exapt_envs.drawing.camera import View
 from exapt_envs.drawing.looks import Vector
-from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.drawing.vectors import clamped, dot, moved, placed, row, scaled, turned, weight
 from exapt_envs.spaces import Floats
 
@@ -56,7 +55,7 @@ def rasterise(shapes: Shapes, view: View, offsets: Floats, width: int, height: i
     return layers
 
 
-@kernel
+@uncounted
 def _span(lines: Floats, face: int, y: float, offset: float, width: int) -> tuple[int, int]:
     """The columns of one row whose samples are inside all of a face's lines."""
     left, right = -math.inf, math.inf
@@ -71,24 +70,24 @@ def _span(lines: Floats, face: int, y: float, offset: float, width: int) -> tupl
     return _pixel(left - offset, width), _pixel(right - offset, width)
 
 
-@kernel
+@uncounted
 def _pixel(place: float, size: int) -> int:
     return math.ceil(clamped(place, 0.0, float(size)))
 
 
-@kernel
+@uncounted
 def _corner(shapes: Shapes, face: int, corner: int) -> Vector:
     corners = shapes.corners
     return corners[face, corner, 0], corners[face, corner, 1], corners[face, corner, 2]
 
 
-@kernel
+@uncounted
 def _projected(view: View, point: Vector) -> Vector:
     x, y, _ = placed(view.matrix, point)
     return x, y, weight(view.matrix, point)
 
 
-@kernel
+@uncounted
 def _widened(low: float, high: float, place: float, depth: float) -> tuple[float, float]:
     """A range of the picture that takes in a corner, or all of it for one behind the eye."""
     if depth > 0:
@@ -96,7 +95,7 @@ def _widened(low: float, high: float, place: float, depth: float) -> tuple[float
     return -math.inf, math.inf
 
 
-@kernel
+@uncounted
 def _sides_passed(place: Vector, width: int, height: int) -> int:
     """A bit for each side of the view that a projected point lies beyond."""
     x, y, depth = place
@@ -104,17 +103,17 @@ def _sides_passed(place: Vector, width: int, height: int) -> int:
     return (x < 0) | (y < 0) << 1 | beyond
 
 
-@kernel
+@uncounted
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@kernel
+@uncounted
 def _store(lines: Floats, face: int, index: int, line: Vector) -> None:
     lines[face, index, 0], lines[face, index, 1], lines[face, index, 2] = line
 
 
-@kernel
+@uncounted
 def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
     first, inverse, viewer = _corner(shapes, face, 0), view.inverse, view.viewer
     normal = _cross(
@@ -144,7 +143,7 @@ def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
             _fill(layers, layer, face, ramp, top, bottom)
 
 
-@kernel
+@uncounted
 def _fill(layers: Layers, layer: int, face: int, ramp: Vector, top: float, bottom: float) -> None:
     nearness, shape = layers.nearness, layers.shape
     _, height, width = nearness.shape
@@ -159,7 +158,7 @@ def _fill(layers: Layers, layer: int, face: int, ramp: Vector, top: float, botto
                 known[x], owner[x] = here, face
 
 
-@kernel
+@uncounted
 def sight(view: View, x: float, y: float) -> Vector:
     """The direction from an eye through a place in its picture, for one unit of depth."""
     inverse = view.inverse
@@ -170,7 +169,7 @@ def sight(view: View, x: float, y: float) -> Vector:
     )
 
 
-@kernel
+@uncounted
 def _sphere_nearness(view: View, centre: Vector, radius: float, x: float, y: float) -> float:
     """NaN where the sample misses the sphere."""
     viewer = view.viewer
@@ -185,7 +184,7 @@ def _sphere_nearness(view: View, centre: Vector, radius: float, x: float, y: flo
     return 1.0 / depth if depth * view.nearest >= 1 else math.nan
 
 
-@kernel
+@uncounted
 def _draw_sphere(shapes: Shapes, sphere: int, view: View, layers: Layers) -> None:
     centre, radius = row(shapes.centres, sphere), shapes.radii[sphere]
     count, height, width = layers.nearness.shape

@@ -6,12 +6,11 @@ Light is added up linearly, taking a screen's response to be a square.
 import math
 from typing import NamedTuple
 
-from exapt_envs.compiled import entry
+from exapt_envs.compiled import entry, uncounted
 from exapt_envs.drawing.camera import View
 from exapt_envs.drawing.looks import Look, Vector
 from exapt_envs.drawing.raster import NOTHING, Layers, Shapes, sight
 from exapt_envs.drawing.shadows import Cover, sky_share, sun_share
-from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.drawing.vectors import clamped, dot, mixed, moved, row, scaled, unit
 from exapt_envs.spaces import Floats
 
@@ -28,7 +27,7 @@ class Lighting(NamedTuple):
     sun_scale: float
 
 
-@kernel
+@uncounted
 def _wave(angle: float) -> float:
     """Close to a sine, and several times cheaper."""
     phase = angle / math.tau
@@ -36,7 +35,7 @@ def _wave(angle: float) -> float:
     return 4.0 * phase * (abs(phase) - 1.0)
 
 
-@kernel
+@uncounted
 def _backdrop(light: Lighting, direction: Vector) -> Vector:
     look, rise = light.look, direction[2]
     # A camera mostly looks down, so the colour of the sky starts below the horizon.
@@ -51,7 +50,7 @@ def _backdrop(light: Lighting, direction: Vector) -> Vector:
     return colour
 
 
-@kernel
+@uncounted
 def _ripples(light: Lighting, point: Vector) -> float:
     """The moving net of light that waves focus onto whatever lies under them."""
     x, y, _ = scaled(point, RIPPLES / light.distance)
@@ -61,14 +60,14 @@ def _ripples(light: Lighting, point: Vector) -> float:
     return 1.0 + light.look.water * (0.55 / (1.0 + 7.0 * net * net) - 0.25)
 
 
-@kernel
+@uncounted
 def _stripes(place: float, blur: float) -> float:
     """A square wave between -1 and 1, averaged over a width of `blur` stripes."""
     low, high = (place - blur / 2) / 2, (place + blur / 2) / 2
     return 2 * (abs(low - math.floor(low) - 0.5) - abs(high - math.floor(high) - 0.5)) / blur
 
 
-@kernel
+@uncounted
 def _chequer(view: View, ray: Vector, depth: float, point: Vector, square: float) -> float:
     # How far the point slides over level ground from one pixel to the next.
     inverse = view.inverse
@@ -79,7 +78,7 @@ def _chequer(view: View, ray: Vector, depth: float, point: Vector, square: float
     return 1.0 + CHEQUER_CONTRAST * pattern
 
 
-@kernel
+@uncounted
 def _outline(lines: Floats, face: int, edges: int, x: float, y: float) -> float:
     inside = math.inf
     for edge in range(edges):
@@ -89,7 +88,7 @@ def _outline(lines: Floats, face: int, edges: int, x: float, y: float) -> float:
     return 1.0 - OUTLINE_DARKNESS * clamped(1.1 - inside, 0.0, 1.0)
 
 
-@kernel
+@uncounted
 def _lit(
     light: Lighting,
     sun: Cover,
@@ -118,7 +117,7 @@ def _lit(
     return moved(diffuse, look.sunlight, glint)
 
 
-@kernel
+@uncounted
 def _surface(
     shapes: Shapes,
     view: View,
@@ -156,7 +155,7 @@ def _surface(
     return colour, clear
 
 
-@kernel
+@uncounted
 def _shade(
     shapes: Shapes,
     view: View,

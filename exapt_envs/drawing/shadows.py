@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exapt_envs.compiled import uncounted
 from exapt_envs.drawing.camera import Camera, parallel_view
 from exapt_envs.drawing.looks import Vector
 from exapt_envs.drawing.raster import Shapes, rasterise
-from exapt_envs.drawing.uncounted import kernel
 from exapt_envs.drawing.vectors import clamped, moved, placed, turned
 from exapt_envs.spaces import Floats
 
@@ -49,7 +49,7 @@ def _blurred(heights: Floats) -> Floats:
     return heights / np.float32((SKY_BLUR + 1) ** 2)
 
 
-@kernel
+@uncounted
 def _inside(cover: Cover, x: float, y: float) -> float:
     """1 over most of a map, fading to 0 a few pixels short of its border."""
     half = len(cover.nearness) / 2
@@ -57,7 +57,7 @@ def _inside(cover: Cover, x: float, y: float) -> float:
     return clamped(margin / (0.2 * half), 0.0, 1.0)
 
 
-@kernel
+@uncounted
 def sun_share(sun: Cover, point: Vector, normal: Vector, scale: float) -> float:
     """`scale` is the map's pixels to a unit of length."""
     x, y, nearness = placed(sun.matrix, moved(point, normal, 0.7 / scale))
@@ -80,12 +80,12 @@ def sun_share(sun: Cover, point: Vector, normal: Vector, scale: float) -> float:
     return 1.0 - strength * hidden / (TAPS - 1) ** 2
 
 
-@kernel
+@uncounted
 def _tap_weight(tap: int, fraction: float) -> float:
     return 1.0 - fraction if tap == 0 else fraction if tap == TAPS - 1 else 1.0
 
 
-@kernel
+@uncounted
 def sky_share(sky: Cover, point: Vector, normal: Vector) -> float:
     """Less in creases and under bodies, where the surroundings stand higher than the point."""
     x, y, height = placed(sky.matrix, moved(point, normal, 0.5 * SKY_BLUR / sky.matrix[0, 0]))
