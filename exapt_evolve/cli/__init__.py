@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from exapt_evolve.cli import browse, run
+from exapt_evolve.cli import browse, replay, run
 
 
 class _Command(click.Group):
@@ -27,3 +27,4 @@ def main() -> None:
 main.add_command(browse.list_everything)
 main.add_command(browse.show)
 main.add_command(run.run)
+main.add_command(replay.replay)

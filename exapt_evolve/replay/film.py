@@ -1,0 +1,125 @@
+"""One episode of a champion, as frames."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from exapt_envs.env import TaskEnv
+from exapt_evolve.champions import Champion
+from exapt_evolve.replay.video import Frame
+
+MAX_STEPS = 200_000  # a film stops here, since some environments never end an episode
+MAX_RATE = 25.0  # frames a second: the most that a GIF's hundredths divide into smoothly
+HOLD_SECONDS = 0.8  # on the last frame
+_CAPTION_HEIGHT, _GAP, _ACROSS = 26, 4, 4
+
+
+@dataclass(frozen=True)
+class Ending:
+    steps: int
+    fitness: float | None  # None if the episode was cut off at MAX_STEPS
+    steps_per_second: float
+    animated: bool
+
+
+@dataclass(frozen=True)
+class Film:
+    """One of the episodes that a champion was judged on, or that case with another `seed`."""
+
+    champion: Champion
+    episode: int = 0
+    seed: int | None = None
+
+    @cached_property
+    def ending(self) -> Ending:
+        """From a rehearsal with no drawing, so that the film can be paced."""
+        with self._make_env() as env:
+            steps, fitness = 0, None
+            for steps, fitness in enumerate(self._play(env)):  # noqa: B007
+                pass
+            inner = env.unwrapped
+            animated = inner.task.animated if isinstance(inner, TaskEnv) else True
+            return Ending(steps, fitness, env.metadata.get("render_fps") or MAX_RATE, animated)
+
+    @property
+    def seconds(self) -> float:
+        return self.ending.steps / self.ending.steps_per_second
+
+    def frames(self, rate: float, speed: float = 1.0, last: float = math.inf) -> Iterator[Frame]:
+        """`rate` frames a second, at `speed` times real time, for the `last` seconds of film."""
+        steps, stride = self.ending.steps, self.ending.steps_per_second * speed / rate
+        first = max(0.0, steps - last * rate * stride)
+        due = np.round(np.arange(first, steps, stride)).astype(np.int64)
+        repeats = np.bincount(due, minlength=steps + 1)
+        repeats[steps] += round(HOLD_SECONDS * rate)
+        with self._make_env(render_mode="rgb_array") as env:
+            for count, _ in zip(repeats.tolist(), self._play(env), strict=False):
+                if count:
+                    yield from [_drawn(env)] * count
+
+    def last_frame(self) -> Frame:
+        with self._make_env(render_mode="rgb_array") as env:
+            for _ in self._play(env):
+                pass
+            return _drawn(env)
+
+    def _make_env(self, **options: Any) -> gym.Env[Any, Any]:
+        count = len(self.champion.episodes)
+        if not 0 <= self.episode < count:
+            raise ValueError(f"this champion's episodes are 0 to {count - 1}, not {self.episode}")
+        if options and "rgb_array" not in self._render_modes:
+            raise ValueError(f"{self.champion.task.id} cannot be drawn: it has no rgb_array mode")
+        return self.champion.make_env(self.episode, disable_env_checker=True, **options)
+
+    @cached_property
+    def _render_modes(self) -> Sequence[str]:
+        with self._make_env() as env:
+            return list(env.metadata.get("render_modes", ()))
+
+    def _play(self, env: gym.Env[Any, Any]) -> Iterator[float | None]:
+        """Pause after the reset and after each step. The last value is the fitness."""
+        champion = self.champion
+        seed = champion.episodes[self.episode][0] if self.seed is None else self.seed
+        observation, _ = env.reset(seed=seed)
+        champion.reset()
+        total = 0.0
+        for _ in range(MAX_STEPS):
+            yield None
+            observation, reward, terminated, truncated, info = env.step(champion.act(observation))
+            total += float(reward)
+            if terminated or truncated:
+                yield info["fitness"] if isinstance(env.unwrapped, TaskEnv) else total
+                return
+        yield None
+
+
+def _drawn(env: gym.Env[Any, Any]) -> Frame:
+    return np.array(np.asarray(env.render())[..., :3], np.uint8)
+
+
+def side_by_side(reels: Sequence[Iterator[Frame]], captions: Sequence[str]) -> Iterator[Frame]:
+    """A captioned grid. A reel that ends early holds its last frame."""
+    frames = [next(reel) for reel in reels]
+    height, width = np.max([frame.shape[:2] for frame in frames], 0).tolist()
+    across = len(reels) if len(reels) <= _ACROSS else math.ceil(math.sqrt(len(reels)))
+    cell = width + _GAP, height + _CAPTION_HEIGHT
+    corners = [(n % across * cell[0], n // across * cell[1]) for n in range(len(reels))]
+    sheet = Image.new("RGB", (across * cell[0] - _GAP, corners[-1][1] + cell[1]), "white")
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
+    for (x, y), caption in zip(corners, captions, strict=True):
+        pen.rectangle((x - _GAP, y, x + cell[0], y + cell[1]), "white")  # cuts a long neighbour
+        pen.text((x + _GAP, y + _CAPTION_HEIGHT / 2), caption, "black", font, "lm")
+    canvas = np.array(sheet)
+    fresh: list[Frame | None] = list(frames)
+    while any(frame is not None for frame in fresh):
+        for (x, y), frame in zip(corners, fresh, strict=True):
+            if frame is not None:
+                canvas[y + _CAPTION_HEIGHT :, x:][: frame.shape[0], : frame.shape[1]] = frame
+        yield canvas.copy()
+        fresh = [next(reel, None) for reel in reels]
