@@ -4,6 +4,7 @@ import pkgutil
 from typing import Any
 
 METHODS = {
+    "creature-ga": "exapt_evolve.creatures.method:CreatureGA",
     "gp": "exapt_evolve.programs.encoding:GeneticProgramming",
     "ctrnn": "exapt_evolve.networks.direct:DirectGA",
     "spatial-ctrnn": "exapt_evolve.networks.spatial_search:SpatialGA",
@@ -12,6 +13,7 @@ METHODS = {
 
 # A champion file names one of these kinds, and never an import path, so opening it runs no code.
 AGENTS = {
+    "creature": "exapt_evolve.creatures.agent:Creature",
     "program": "exapt_evolve.programs.agents:Program",
     "ctrnn": "exapt_evolve.networks.ctrnn:CTRNN",
     "direct-ctrnn": "exapt_evolve.networks.direct:DirectCTRNN",
@@ -20,10 +22,12 @@ AGENTS = {
 }
 
 RECORDERS = {
+    "creature-check": "exapt_evolve.creatures.check:ChampionCheck",
     "symmetry": "exapt_evolve.eels.recorder:Symmetry",
     "unseen": "exapt_evolve.recorders.unseen:Unseen",
     "hybrids": "exapt_evolve.recorders.niches:Hybrids",
     "interlocking": "exapt_evolve.boards.recorders:Interlocking",
+    "lineage": "exapt_evolve.recorders.lineage:Lineage",
     "parent-child": "exapt_evolve.boards.recorders:ParentChild",
 }
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import uncounted
 from exapt_envs.maze.rules import OBSERVATION_SIZE, STOP, Act, area_in, seen_in
 from exapt_envs.maze.tasks import MazeTask
 from exapt_envs.spaces import Floats
@@ -36,7 +36,7 @@ class _Brain(NamedTuple):
     progress: Floats  # (1,) _PROGRESS
 
 
-@kernel
+@uncounted
 def _from_observation(world: Any, slot: int, first: float, second: float) -> tuple[float, bool]:
     """Pauses at each act, which the environment then takes."""
     observation, progress = world
@@ -48,7 +48,7 @@ def _from_observation(world: Any, slot: int, first: float, second: float) -> tup
 _run = interpreter(_from_observation)
 
 
-@kernel
+@uncounted
 def _control(brain: _Brain, observation: Floats, action: Floats) -> None:
     progress, world = brain.progress[0], (observation, brain.progress[0])
     while True:

@@ -1,6 +1,6 @@
 """The maze runner's primitives (Table 10.1): each looks at one cell, and may take one act."""
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import uncounted
 from exapt_envs.maze import grid, rules
 from exapt_envs.maze.grid import BACKWARD, BLANK, FORWARD, WALL
 from exapt_envs.maze.rules import CURRENT
@@ -33,7 +33,7 @@ PRIMITIVES = PrimitiveSet(
 )
 
 
-@kernel
+@uncounted
 def cell_read(slot: int, argument: int) -> int:
     """Which cell a primitive looks at, before it acts."""
     if slot <= _MOVE_BACKWARD:
@@ -41,7 +41,7 @@ def cell_read(slot: int, argument: int) -> int:
     return argument if slot <= _IF_WALL else CURRENT
 
 
-@kernel
+@uncounted
 def value_and_act(slot: int, argument: int, seen: int) -> tuple[int, int]:
     """What a primitive gives, having seen that cell, and the act that it takes, or NO_ACT."""
     if slot <= _MOVE_BACKWARD:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exapt_envs.compiled import entry, kernel
+from exapt_envs.compiled import entry, uncounted
 from exapt_envs.maze.rules import STOP, Rules, State, judge, look, perform, reset
 from exapt_envs.maze.tasks import MazeTask
 from exapt_envs.spaces import Floats
@@ -61,7 +61,7 @@ def _assemble(nodes: Tree, starts: Floats) -> Assembled:
     return Assembled(code, places, registers, keys)
 
 
-@kernel
+@uncounted
 def _in_maze(world: Any, slot: int, first: float, second: float) -> tuple[float, bool]:
     """Pauses only when the episode is over."""
     rules, state = world
@@ -72,7 +72,7 @@ def _in_maze(world: Any, slot: int, first: float, second: float) -> tuple[float,
 _run = interpreter(_in_maze)
 
 
-@kernel
+@uncounted
 def _differences(cells: Floats, others: Floats, area: int) -> int:
     bits = np.uint8(0)
     for cell in range(area):
@@ -80,7 +80,7 @@ def _differences(cells: Floats, others: Floats, area: int) -> int:
     return int(bits)
 
 
-@kernel
+@uncounted
 def _episode(rules: Rules, state: State, programs: Assembled, row: int, paint: Floats) -> None:
     """Brent's cycle detection: compare with a snapshot, which is retaken at doubling gaps."""
     runner, start, stop = state.runner[0], programs.starts[row], programs.starts[row + 1]

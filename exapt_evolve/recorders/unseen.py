@@ -25,9 +25,7 @@ class Unseen(Recorder):
 
     def result(self) -> dict[str, Any]:
         niche = self.run.outcome_niche
-        # A slice is still a population, and so keeps its shortcut.
-        champion = niche.agents[niche.best : niche.best + 1]
-        results = self._evaluator.evaluate(champion, self.run.test_seed)
+        results = self._evaluator.evaluate(niche.only(niche.best), self.run.test_seed)
         columns = {name: results.components[name] for name in self._components}
         columns = {"fitness": results.fitness, **columns}
         return {f"{self._task}_{name}": float(values[0]) for name, values in columns.items()}
