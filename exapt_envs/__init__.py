@@ -6,11 +6,27 @@ from typing import TYPE_CHECKING, Any
 from exapt_envs.registry import register_built_in_tasks, register_task, task_ids
 
 if TYPE_CHECKING:
-    from exapt_envs.wrappers import TaskSwitch
+    from exapt_envs.wrappers import (
+        TaskBlend,
+        TaskProbe,
+        TaskSwitch,
+        VectorTaskBlend,
+        VectorTaskProbe,
+        VectorTaskSwitch,
+    )
 
 register_built_in_tasks()
 
-__all__ = ["TaskSwitch", "register_task", "task_ids"]
+__all__ = [
+    "TaskBlend",
+    "TaskProbe",
+    "TaskSwitch",
+    "VectorTaskBlend",
+    "VectorTaskProbe",
+    "VectorTaskSwitch",
+    "register_task",
+    "task_ids",
+]
 
 
 def __getattr__(name: str) -> Any:
