@@ -76,13 +76,13 @@ def _play(run: Run, job: Job, send: Send) -> Update:
         update.checkpoint = checkpoint.pack(state)
         return update
 
-    first = True
+    first, interval = True, min(REPORT_SECONDS, job.checkpoint_seconds)
     while True:
         run.advance()
         if run.finished:
             break
         now = time.perf_counter()
-        if first or now - reported >= REPORT_SECONDS:
+        if first or now - reported >= interval:
             update, reported, first = outbox.take(run.progress), now, False
             if now - saved >= job.checkpoint_seconds and run.can_checkpoint:
                 update, saved = with_checkpoint(update), now

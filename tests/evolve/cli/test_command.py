@@ -1,0 +1,141 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import tomli_w
+from click.testing import CliRunner
+from scipy import stats
+
+from exapt_envs import task_ids
+from exapt_evolve import load_study
+from exapt_evolve.cli import main
+from exapt_evolve.study.sources import built_in_studies
+from tests import folders, toys
+
+SMALL = ["board-combination", "--arms", "E0,E1200", "--scale", "0.02", "--workers", "0"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+def exapt(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def snapshot(path):
+    return {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
+
+
+def test_list_names_everything_and_loads_no_compiler():
+    code = "from exapt_evolve.cli import main; import sys; main(['list'], standalone_mode=False); "
+    code += "assert not {'numba', 'scipy', 'pydantic'} & set(sys.modules)"
+    listing = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert all(name in listing.stdout for name in [*task_ids(), *built_in_studies()])
+
+
+def test_show_gives_a_file_that_is_the_same_study(tmp_path):
+    (tmp_path / "board-interlock.toml").write_text(exapt("show", "board-interlock").stdout)
+    assert load_study("board-interlock.toml") == load_study("board-interlock")
+
+
+def test_a_run_prints_its_table_and_fills_its_folder(tmp_path):
+    shown = exapt("run", *SMALL, "--runs", 6, "--seed", 3).stdout
+    out = tmp_path / "runs/board-combination"
+    rows = folders.results(out)
+    assert list(rows[0])[:6] == ["arm", "seed", "fitness", "evaluations", "steps", "seconds"]
+    assert [(row["arm"], int(row["seed"])) for row in rows] == [
+        (arm, seed) for arm in ("E0", "E1200") for seed in range(3, 9)
+    ]
+    control, arm = ([float(row["fitness"]) for row in half] for half in (rows[:6], rows[6:]))
+    line = next(line for line in shown.splitlines() if line.startswith("E1200")).split()
+    low, high = stats.ttest_1samp(arm, 0).confidence_interval()
+    assert float(line[-5]) == pytest.approx((low + high) / 2, abs=0.06)
+    assert float(line[-3]) == pytest.approx((high - low) / 2, abs=0.06)
+    assert float(line[-2]) == pytest.approx(stats.mannwhitneyu(arm, control).pvalue, rel=0.05)
+    assert "tensorboard --logdir runs/board-combination" in shown
+    assert "numba" in json.loads((out / "versions.json").read_text())
+
+    logs = out / "tensorboard/E1200/3"
+    scalars = folders.scalars(logs)
+    assert scalars["probe/lea"][-1] == (99, arm[0])
+    assert dict(scalars["stage"]).items() >= {(23, 0), (24, 1)}
+    values = [value for event in folders.events(logs) for value in event.summary.value]
+    assert {"settings", "stages", "_hparams_/session_start_info"} <= {v.tag for v in values}
+    pictures = [v.image.encoded_image_string for v in values if v.tag.startswith("champion")]
+    assert [picture[:4] for picture in pictures] == [b"\x89PNG"] * 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "mistake", "nearest"),
+    [
+        (["board-combinaton"], "board-combinaton", "board-combination"),
+        (["board-combination", "--arms", "E0,E1201"], "E1201", "E1200"),
+        ([*SMALL, "--set", "populaton=5"], "populaton", "population"),
+        ([*SMALL, "--set", "method.tournamnet=5"], "tournamnet", "tournament"),
+        ([*SMALL, "--set", "tasks.lea.id=Exapt/LAE-v0"], "Exapt/LAE-v0", "Exapt/LEA-v0"),
+        ([*SMALL, "--set", "tasks.lea.options.relax=true"], "relax", "relaxed"),
+        (
+            [*SMALL, "--set", "tasks.points.id=Exapt/BalGame-v0"],
+            "Exapt/BalGame-v0",
+            "Exapt/BallGame-v0",
+        ),
+        ([*SMALL, "--set", "arms.E0.stages.0.task=leaa"], "leaa", "lea"),
+        ([*SMALL, "--set", "arms.e0.population=5"], "e0", "E0"),
+        ([*SMALL, "--set", 'recorders=["hybrid"]'], "hybrid", "hybrids"),
+        ([*SMALL, "--method", "boardga"], "boardga", "board-ga"),
+    ],
+)
+def test_a_mistype_names_the_nearest_choice_and_writes_nothing(
+    arguments, mistake, nearest, tmp_path
+):
+    result = exapt("run", *arguments)
+    assert result.exit_code == 1
+    assert f"{mistake!r}; did you mean {nearest!r}?" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_another_study_or_other_files_are_never_overwritten(tmp_path):
+    exapt("run", *SMALL, "--runs", 1, "--out", "first")
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/results.csv").write_text("mine")
+    before = snapshot(tmp_path)
+    different = exapt("run", *SMALL, "--set", "method.tournament=3", "--out", "first")
+    assert "different study (method.tournament is 2, not 3)" in different.stderr
+    assert "holds other files" in exapt("run", *SMALL, "--out", "notes").stderr
+    assert (different.exit_code, snapshot(tmp_path)) == (1, before)
+
+
+def test_the_default_folder_steps_aside_for_a_different_study(tmp_path):
+    for seed in (0, 1, 1):
+        exapt("run", *SMALL, "--runs", 1, "--seed", seed)
+    names = sorted(path.name for path in (tmp_path / "runs").iterdir())
+    assert names == ["board-combination", "board-combination-2"]
+
+
+def test_more_runs_add_seeds_and_fewer_lose_none(tmp_path):
+    exapt("run", *SMALL, "--runs", 2, "--out", "grown")
+    first = folders.results(tmp_path / "grown")
+    for runs in (3, 1):
+        exapt("run", *SMALL, "--runs", runs, "--out", "grown")
+    exapt("run", *SMALL, "--runs", 3, "--out", "whole")
+    assert all(row in folders.results(tmp_path / "grown") for row in first)
+    assert folders.contents(tmp_path / "grown") == folders.contents(tmp_path / "whole")
+
+
+def test_names_stay_text_in_paths_tables_and_csv(tmp_path):
+    data = toys.study({"generations": 2}, name="../up")
+    names = ["../../out", "..", "=1+1", "[bold]x", "a\\b:c"]
+    data["arms"] = dict.fromkeys(names, data["arms"]["a"])
+    (tmp_path / "odd.toml").write_text(tomli_w.dumps(data))
+    shown = exapt("run", "odd.toml", "--workers", 0).stdout
+    (out,) = (tmp_path / "runs").iterdir()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["odd.toml", "runs"]
+    assert len(list(out.glob("runs/*/0/result.json"))) == len(names)
+    assert all(name in shown for name in names)
+    assert folders.results(out)[2]["arm"] == "'=1+1"
