@@ -1,7 +1,7 @@
 """The pybullet engine, which Python drives between the compiled halves of a cycle."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,9 +34,11 @@ from exapt_envs.creature.terrain import BLOCK_WIDTH
 from exapt_envs.spaces import Floats
 
 _SPHERE_MASS = KILOGRAMS * SPHERE_DENSITY * 4 / 3 * math.pi * SPHERE_RADIUS**3
+# With pybullet's defaults, a servo at full strength drives one segment deep into another.
+_SOLVER = {"numSolverIterations": 150, "contactERP": 0.2}
 # Where pybullet's tuples keep what we read.
 _OTHER_BODY, _OWN_LINK, _GAP, _FORCE = 2, 3, 8, 9
-_ANGLE, _REACTION = 0, 2
+_ANGLE, _REACTION, _MOTOR = 0, 2, 3
 _POSITION, _TURN, _VELOCITY, _SPIN = 0, 1, 6, 7
 
 
@@ -57,7 +59,7 @@ class BulletEngine:
         client = self.client
         client.resetSimulation()  # anything less makes an episode depend on those before
         client.setPhysicsEngineParameter(
-            fixedTimeStep=self._time_step, deterministicOverlappingPairs=1
+            fixedTimeStep=self._time_step, deterministicOverlappingPairs=1, **_SOLVER
         )
         client.setGravity(0, 0, -METRES * self._physics.gravity)
         self.creature = add_creature(client, self._body, self._physics, state)
@@ -165,7 +167,7 @@ class BulletEngine:
         if self._hinges:
             hinges = client.getJointStates(self.creature, self._hinges)
             segments["angle"][1:].flat = [hinge[_ANGLE] for hinge in hinges]
-            segments["load"][1:] = [math.hypot(*hinge[_REACTION][3:]) for hinge in hinges[::AXES]]
+            segments["load"][1:] = [_load(hinge) for hinge in hinges[::AXES]]
         touching = segments["touching"]
         touching[:] = False
         for point in client.getContactPoints(self.creature):
@@ -174,3 +176,9 @@ class BulletEngine:
         for index, sphere in self._spheres.items():
             position = client.getBasePositionAndOrientation(sphere)[0]
             state.spheres["position"][index] = [value / METRES for value in position]
+
+
+def _load(hinge: Any) -> float:
+    """The torque through a joint's first hinge, whose reaction leaves out its own motor."""
+    x, y, z = hinge[_REACTION][3:]
+    return math.hypot(x + hinge[_MOTOR], y, z)
