@@ -80,9 +80,13 @@ def _advance(state: Arrays) -> None:
 
 
 @functools.cache
+def library() -> ctypes.CDLL:
+    return ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("*mujoco.*"))))
+
+
+@functools.cache
 def _functions() -> dict[str, int]:
-    library = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("*mujoco.*"))))
-    return {name: function_address(library, name) for name in mujoco_step.FUNCTIONS}
+    return {name: function_address(library(), name) for name in mujoco_step.FUNCTIONS}
 
 
 @functools.cache
