@@ -6,7 +6,10 @@ from typing import Any
 METHODS = {
     "creature-ga": "exapt_evolve.creatures.method:CreatureGA",
     "gp": "exapt_evolve.programs.encoding:GeneticProgramming",
+    "cma-es": "exapt_evolve.methods.cma_es:CmaEs",
     "ctrnn": "exapt_evolve.networks.direct:DirectGA",
+    "neat": "exapt_evolve.neat.method:Neat",
+    "ppo": "exapt_evolve.methods.ppo:Ppo",
     "spatial-ctrnn": "exapt_evolve.networks.spatial_search:SpatialGA",
     "board-ga": "exapt_evolve.boards.method:BoardGA",
 }
@@ -17,6 +20,8 @@ AGENTS = {
     "program": "exapt_evolve.programs.agents:Program",
     "ctrnn": "exapt_evolve.networks.ctrnn:CTRNN",
     "direct-ctrnn": "exapt_evolve.networks.direct:DirectCTRNN",
+    "neat": "exapt_evolve.neat.network:NeatNetwork",
+    "perceptron": "exapt_evolve.networks.perceptron:Perceptron",
     "spatial-ctrnn": "exapt_evolve.networks.spatial:SpatialCTRNN",
     "board": "exapt_evolve.boards.agents:Chromosome",
 }

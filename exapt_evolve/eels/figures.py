@@ -26,18 +26,20 @@ _HEAD_ON = MOTOR_PLACES[:, Y:] / (WIDTH / 2)  # facing the eel, its left is on t
 
 def path(gait: Gait) -> bytes:
     """The body at even intervals, from above and from the side."""
-    figure = Figure((8, 4.2), layout="constrained")
+    figure = Figure((8, 4.2), layout="compressed")
     steps = np.linspace(0, len(gait.shapes) - 1, SNAPSHOTS).round().astype(int)
     centres = gait.shapes.mean(axis=1)
-    views = figure.subplots(2, sharex=True)
+    views = figure.subplots(2, sharex=True, sharey=True)
     for axes, up, label in zip(views, (Y, Z), ("y, from above", "z, from the side"), strict=True):
         quads = gait.shapes[steps][:, SIDES][..., [X, up]].reshape(-1, 4, 2)
         bodies = PolyCollection(list(quads), cmap=colormaps["viridis"], alpha=0.35, linewidths=0.4)
         bodies.set_array(steps.repeat(len(SIDES)))
         axes.add_collection(bodies)
         axes.plot(centres[:, X], centres[:, up], color=INK, linewidth=1)
-        axes.set_aspect("equal", adjustable="datalim")
+        axes.set_aspect("equal")
         axes.set_ylabel(label)
+    low, high = gait.shapes[..., Y:].min(), gait.shapes[..., Y:].max()
+    views[0].set_ylim(low - WIDTH, high + WIDTH)
     views[0].set_title("The body, and the path of its centre")
     views[1].set_xlabel("x (the head starts at the right)")
     figure.colorbar(bodies, ax=views, label="step")
@@ -134,6 +136,7 @@ def _neurons(axes: Axes, agent: SpatialCTRNN, across: int, blocks: int, title: s
     fills = np.where(np.tile(agent.enabled, blocks), colours[is_motor], "white")
     axes.scatter(*places[~is_motor].T, size, colours[~is_motor], zorder=3)
     axes.scatter(*places[is_motor].T, size, fills, "s", edgecolors=colours[is_motor], zorder=3)
+    axes.margins(0.03, 0.2)
     axes.set_aspect("equal")
     axes.set_axis_off()
     axes.set_title(title, fontsize=10)

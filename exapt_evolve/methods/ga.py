@@ -10,6 +10,7 @@ from exapt_envs.compiled.rng import Rng, new_rng
 from exapt_envs.settings import Settings
 from exapt_envs.task import FITNESS, SCORE
 from exapt_evolve.evaluation import Results
+from exapt_evolve.methods.protocol import check_told
 from exapt_evolve.methods.selection import (
     COPY,
     CROSS,
@@ -105,10 +106,7 @@ class GeneticAlgorithm:
         return self.population
 
     def tell(self, results: Results) -> None:
-        if not self._asked:
-            raise RuntimeError("tell() came before ask()")
-        if len(results.outcomes) != len(self.population):
-            raise ValueError(f"{len(results)} results came for {len(self.population)} agents")
+        check_told(self.population if self._asked else None, results)
         self._asked, self._outcomes = False, results.outcomes
         if self.settings.average_elite:
             self._average_elite(results.measure.maximise)

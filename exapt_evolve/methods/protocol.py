@@ -41,3 +41,11 @@ class Method(Protocol):
     def ask(self) -> Sequence[Any]: ...
 
     def tell(self, results: Results) -> None: ...
+
+
+def check_told(asked: Sequence[Any] | None, results: Results) -> None:
+    """Refuse results that do not answer the last `ask`, which is None if it has been answered."""
+    if asked is None:
+        raise RuntimeError("tell() came before ask()")
+    if len(results.outcomes) != len(asked):
+        raise ValueError(f"{len(results)} results came for {len(asked)} agents")

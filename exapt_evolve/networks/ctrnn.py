@@ -54,7 +54,7 @@ def tanh(x: float) -> float:
 
 
 @uncounted
-def _feed(current: Floats, weights: Floats, signals: Floats) -> None:
+def feed(current: Floats, weights: Floats, signals: Floats) -> None:
     """Add each row of `weights` times its signal. Four rows to a pass saves most of the stores."""
     odd = len(weights) % 4
     for row in range(odd):
@@ -79,8 +79,8 @@ def _think(brain: Brain, observation: Floats) -> None:
     wiring, potential, current = brain.wiring, brain.potential, brain.current
     for sense in range(len(wiring.senses)):
         brain.inputs[sense] = sensed(observation[sense])
-    _feed(current, wiring.senses, brain.inputs)
-    _feed(current, wiring.weights, brain.output)
+    feed(current, wiring.senses, brain.inputs)
+    feed(current, wiring.weights, brain.output)
     for neuron in range(len(potential)):
         potential[neuron] += (current[neuron] - potential[neuron]) / wiring.time_constant[neuron]
         current[neuron] = 0

@@ -129,7 +129,8 @@ def write_action(readout: Floats, squashed: Floats, raw: Floats, action: Floats)
             action[index] = port.low + best
         else:
             output = squashed[port.first] if port.squashed else raw[port.first]
-            value = port.centre + port.reach * (output if output == output else 0.0)
+            value = port.centre + port.reach * output
+            value = value if value == value else port.centre
             action[index] = max(port.low, min(port.high, np.rint(value) if port.whole else value))
 
 

@@ -1,0 +1,1 @@
+"""NEAT: neat-python does the search, and its genomes run as compiled networks."""
