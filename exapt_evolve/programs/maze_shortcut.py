@@ -1,7 +1,7 @@
 """Whole populations in a maze, giving exactly what their episodes would, much sooner.
 
 The interpreter acts on the maze directly. Once the runner's place, facing and paint all recur,
-whole laps are skipped. Programs that are the same without their dead code are run once.
+whole laps are skipped.
 """
 
 from typing import Any, NamedTuple
@@ -30,7 +30,6 @@ class Assembled(NamedTuple):
     code: Code
     starts: Floats
     registers: Floats
-    keys: Floats  # a hash of each program without its dead code
 
 
 class Shortcut:
@@ -52,13 +51,13 @@ class Shortcut:
 def _assemble(nodes: Tree, starts: Floats) -> Assembled:
     count, values = len(starts) - 1, np.zeros(2, np.int64)
     code, registers = new_code(len(nodes)), np.zeros(len(nodes) + 1, np.int64)
-    places, keys = np.zeros(count + 1, np.int64), np.empty(count, np.uint64)
+    places = np.zeros(count + 1, np.int64)
     own = 1  # register 0 takes the values that nobody reads
     for row in range(count):
         tree = pruned(nodes[starts[row] : starts[row + 1]], np.bool_(False), values)
         places[row + 1] = assemble(tree, code, places[row], registers, own, np.int64(0))
-        keys[row], own = tree[0].content, own + len(tree)
-    return Assembled(code, places, registers, keys)
+        own += len(tree)
+    return Assembled(code, places, registers)
 
 
 @uncounted
@@ -73,11 +72,11 @@ _run = interpreter(_in_maze)
 
 
 @uncounted
-def _differences(cells: Floats, others: Floats, area: int) -> int:
-    bits = np.uint8(0)
-    for cell in range(area):
-        bits |= cells[cell] ^ others[cell]
-    return int(bits)
+def _same_paint(state: State, paint: Floats) -> bool:
+    differences = np.uint8(0)
+    for cell in range(state.runner[0].area):
+        differences |= state.cells[cell] ^ paint[cell]
+    return bool(differences == 0)
 
 
 @uncounted
@@ -95,8 +94,7 @@ def _episode(rules: Rules, state: State, programs: Assembled, row: int, paint: F
         if _run(programs.code, programs.registers, start, stop, (rules, state))[1]:
             return
         left, age = left - 1, age + 1
-        back = runner.cell == cell and runner.facing == facing
-        if back and _differences(state.cells, paint, runner.area) == 0:
+        if runner.cell == cell and runner.facing == facing and _same_paint(state, paint):
             acts = runner.steps - steps
             laps = min(left // age, (runner.horizon - 1 - runner.steps) // max(1, acts))
             runner.steps += laps * acts
