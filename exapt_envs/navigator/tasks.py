@@ -55,6 +55,10 @@ class NavigatorTask(Task):
     turn_rate: float = Field(1.0, gt=0, le=3, description="Radians a second at full steer")
     damping: float = Field(0.3, gt=0, le=0.9, description="The share of speed left after a second")
 
+    @property
+    def walled(self) -> bool:
+        return self.goal not in (layout.PUSH_IN_TIERS, layout.PUSH)
+
     @cached_property
     def measure(self) -> Measure:
         maximise = self.goal == layout.PUSH
@@ -71,8 +75,7 @@ class NavigatorTask(Task):
     @cached_property
     def rules(self) -> Floats:
         rules = np.zeros(1, layout.RULES)
-        walled = self.goal not in (layout.PUSH_IN_TIERS, layout.PUSH)
-        for name, value in {"goal": self.goal, "walled": walled, "targets": 1}.items():
+        for name, value in {"goal": self.goal, "walled": self.walled, "targets": 1}.items():
             rules[name] = value
         for name in type(self).model_fields.keys() & rules.dtype.fields.keys():
             rules[name] = getattr(self, name)

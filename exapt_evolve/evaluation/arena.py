@@ -55,8 +55,10 @@ class Arena:
         case_errors: list[Floats | None] | None = None,
     ) -> Floats:
         """The outcomes, a row for each agent. `case_errors`, if given, is filled in."""
-        if self.task and cutoffs is None and case_errors is None and hasattr(agents, "play"):
-            outcomes: Floats | None = agents.play(self.task, trial)
+        trial.cutoffs = cutoffs
+        able = hasattr(agents, "play") and (not cutoffs or getattr(agents, "obeys_cutoffs", False))
+        if self.task and able and case_errors is None:
+            outcomes: Floats | None = agents.play(self.task, trial)  # type: ignore[attr-defined]
             if outcomes is not None:
                 return outcomes
         return self._play_each(list(agents), trial, cutoffs or no_cutoffs(len(agents)), case_errors)

@@ -26,8 +26,10 @@ class Trial:
 
     A population can play a trial faster than its agents would one by one, by offering
     `play(task, trial)`. That returns `task.new_outcomes(len(population))`, filled exactly as the
-    episodes would fill it, or None for a task that it has no shortcut for.
+    episodes would fill it, or None for a task that it has no shortcut for. Under early
+    termination it is asked only if its `obeys_cutoffs` is true.
     """
 
     seed: int
     threads: int = 1
+    cutoffs: Cutoffs | None = None

@@ -122,6 +122,10 @@ class Programs(Sequence[Program]):
         nodes = np.frombuffer(bytearray().join(agent.nodes.tobytes() for agent in agents), NODE)
         return cls(language, nodes, np.cumsum([0, *(agent.size for agent in agents)]))
 
+    @property
+    def obeys_cutoffs(self) -> bool:
+        return self.language.obeys_cutoffs
+
     def play(self, task: Task, trial: Trial) -> Floats | None:
         return self.language.play(self, task, trial)
 

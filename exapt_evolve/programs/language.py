@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # Keyed by world. Any other world or environment is controlled in the general language.
 LANGUAGES = {
+    "regression": "exapt_evolve.programs.regression:RegressionLanguage",
     "general": "exapt_evolve.programs.general:GeneralLanguage",
     "navigator": "exapt_evolve.programs.navigator:NavigatorLanguage",
     "maze": "exapt_evolve.programs.maze:MazeLanguage",
@@ -45,6 +46,7 @@ class Language(Settings):
     defaults: ClassVar[Mapping[str, Any]] = {}  # for `GPSettings`
     population: ClassVar[int] = 100
     value_needed: ClassVar[bool] = True  # False where only a tree's effects matter
+    obeys_cutoffs: ClassVar[bool] = False  # whether `play` can end episodes early
     precision: ClassVar[type] = np.float64  # of the registers
     task_options: ClassVar[Mapping[str, Any] | None] = None  # which its programs bring
 
@@ -93,12 +95,12 @@ class Language(Settings):
         kept, values = np.empty_like(nodes), np.zeros(2, self.precision)
         return kept[: join(_prune, dtype=values.dtype)(nodes, self.value_needed, values, kept)]
 
-    def assembled(self, nodes: Tree, shared: int) -> tuple[Code, Floats]:
+    def assembled(self, nodes: Tree, shared: int, prune: bool = True) -> tuple[Code, Floats]:
         """A program's instructions, pruned, and its registers.
 
         These start with `shared` zeros, for the slots that nodes name; each tree's value follows.
         """
-        nodes = self.pruned(nodes)
+        nodes = self.pruned(nodes) if prune else nodes
         code = np.empty(INSTRUCTIONS_PER_NODE * len(nodes), INSTRUCTION)
         registers = np.zeros(shared + self.trees + len(nodes), self.precision)
         stop = join(_assemble, dtype=registers.dtype)(nodes, code, registers, shared, self.trees)

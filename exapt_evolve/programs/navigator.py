@@ -1,66 +1,25 @@
-"""The navigator's programs: the primitives and settings of Tables 7.2 and 7.5."""
+"""The navigator's language, with the settings of Tables 7.2 and 7.5."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 
-from exapt_envs.compiled import uncounted
 from exapt_envs.navigator.senses import OBSERVATIONS
-from exapt_envs.navigator.state import STEER, SWITCH, THRUST, action_space
+from exapt_envs.navigator.state import action_space
+from exapt_envs.navigator.tasks import NavigatorTask
 from exapt_envs.spaces import Floats
-from exapt_evolve.programs import operations as op
-from exapt_evolve.programs.interpreter import Code, execute
+from exapt_envs.task import Task
+from exapt_evolve.evaluation import Trial
+from exapt_evolve.programs.agents import Programs
 from exapt_evolve.programs.language import Language
-from exapt_evolve.programs.navigator_stores import without_dead_stores
-from exapt_evolve.programs.primitives import Primitive, PrimitiveSet
-from exapt_evolve.programs.text import parse
+from exapt_evolve.programs.navigator_primitives import PRIMITIVES, SLOTS, Brain, control
+from exapt_evolve.programs.navigator_pruning import simplified
+from exapt_evolve.programs.navigator_shortcut import Memory
+from exapt_evolve.programs.primitives import PrimitiveSet
 from exapt_evolve.programs.tree import Tree
-
-# The registers are the thesis's ten sensors, which begin the observation, and then the switch.
-_SENSORS = ("FA", "LA", "RA", "TDR", "TDS", "DDR", "DDS", "S", "V", "TAR")
-_STEER, _THRUST, _SWITCH = _SENSORS.index("S"), _SENSORS.index("V"), len(_SENSORS)
-
-PRIMITIVES = PrimitiveSet(
-    [
-        *(
-            Primitive(name, op.RECALL if slot in (_STEER, _THRUST) else op.INPUT, slot)
-            for slot, name in enumerate(_SENSORS)
-        ),
-        Primitive("ERC", op.CONSTANT),
-        Primitive("SS", op.STORE, _STEER),
-        Primitive("SV", op.STORE, _THRUST),
-        Primitive("SW", op.STORE, _SWITCH),
-        Primitive("+", op.BOUNDED_ADD),
-        Primitive("-", op.BOUNDED_SUBTRACT),
-        Primitive("*", op.MULTIPLY),
-        Primitive("/", op.BOUNDED_DIVIDE),
-        Primitive("SQR", op.SIGNED_SQUARE),
-        Primitive("SQRT", op.SIGNED_ROOT),
-        Primitive("IF", op.IF_NOT_NEGATIVE),
-        Primitive("NEG", op.NEGATE),
-    ],
-    largest_constant=1.0,
-)
-_IDLE = parse("0", PRIMITIVES)  # stands for every program that sets nothing
-
-
-class Brain(NamedTuple):
-    code: Code
-    registers: Floats
-
-
-@uncounted
-def _control(brain: Brain, observation: Floats, action: Floats) -> None:
-    registers = brain.registers
-    for slot in range(len(_SENSORS)):
-        registers[slot] = observation[slot]
-    registers[_SWITCH] = 0.0
-    execute(brain.code, registers, 0, len(brain.code))
-    action[STEER], action[THRUST] = registers[_STEER], registers[_THRUST]
-    action[SWITCH] = registers[_SWITCH]
 
 
 class NavigatorLanguage(Language):
@@ -68,17 +27,17 @@ class NavigatorLanguage(Language):
 
     name = "navigator"
     population = 50
-    value_needed = False
-    defaults = {  # noqa: RUF012
+    obeys_cutoffs = True
+    # Table 7.2 says only that the operators limit the size. They do so here as Table 10.1 says.
+    defaults: ClassVar[Mapping[str, Any]] = {
         "tournament": 4,
         "crossover": 0.5,
         "max_size": 1000,
         "initialiser": "sized",
         "initial_size": 100,
         "sizing_rounds": 10,
-        "crossovers": {"uniform": 0.5, "lockstep": 0.5},
+        "crossovers": {"descending": 0.5, "lockstep": 0.5},
         "mutations": {"subtree": 0.5, "lower": 0.25, "raise": 0.25},
-        "mutation_size": 100,
     }
 
     @property
@@ -95,19 +54,17 @@ class NavigatorLanguage(Language):
 
     @property
     def controller(self) -> Callable[..., None]:
-        return _control
+        return control
 
     def new_brain(self, nodes: Tree) -> Brain:
-        return Brain(*self.assembled(nodes, shared=_SWITCH + 1))
+        return Brain(*self.assembled(nodes, SLOTS), taken=np.zeros(0, np.uint8))
 
     def pruned(self, nodes: Tree) -> Tree:
-        """Dropping a store can leave more code dead, and dropping that, more stores."""
-        while True:
-            nodes = super().pruned(nodes)
-            if len(nodes) == 1:
-                return _IDLE
-            kept = np.empty_like(nodes)
-            count = without_dead_stores(nodes, kept)
-            if count == len(nodes):
-                return nodes
-            nodes = kept[:count]
+        return simplified(nodes)
+
+    def play(self, programs: Programs, task: Task, trial: Trial) -> Floats | None:
+        return self._memory.play(programs, task, trial) if isinstance(task, NavigatorTask) else None
+
+    @cached_property
+    def _memory(self) -> Memory:
+        return Memory()

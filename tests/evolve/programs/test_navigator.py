@@ -11,7 +11,8 @@ from exapt_envs import task_ids
 from exapt_envs.navigator.senses import OBSERVATIONS
 from exapt_evolve.evaluation import Evaluator
 from exapt_evolve.programs.agents import Program, Programs
-from exapt_evolve.programs.navigator import PRIMITIVES, NavigatorLanguage
+from exapt_evolve.programs.navigator import NavigatorLanguage
+from exapt_evolve.programs.navigator_primitives import PRIMITIVES
 
 LANGUAGE = NavigatorLanguage()
 
