@@ -2,7 +2,7 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -99,6 +99,11 @@ class Task(Settings):
     def fused(self) -> bool:
         """Whether `kernels.step` is a whole step. If not, the task overrides `advance`."""
         return True
+
+    @property
+    def held_out_options(self) -> Mapping[str, Any] | None:
+        """What a held-out test changes besides the seed, or None if nothing is held out."""
+        return {}
 
     @property
     def reset_kernel(self) -> Callable[..., None] | None:

@@ -1,0 +1,1 @@
+"""The regression world: predict a function, its derivative, or a table of data."""
