@@ -44,7 +44,7 @@ class Interlocking(Recorder):
     def _part_counts(self, niche: "Niche") -> list[int]:
         """The number of boxes in each interlocking board."""
         counts = []
-        for index in np.flatnonzero(niche.results.viable):
+        for index in np.flatnonzero(niche.results.viable).tolist():
             cells, mutants = niche.agents[index].knockouts()
             if len(cells) >= FEWEST_PARTS and not niche.evaluator.evaluate(mutants).viable.any():
                 counts.append(len(cells))

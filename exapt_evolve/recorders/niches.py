@@ -60,9 +60,8 @@ class Hybrids(Recorder):
             return {}
         seed = self.run.test_seed + self.run.generation
         hybrid = [niche.method.cross(pair[0].champion, niche.champion, seed)]
-        hybrid = (
-            niche.method.encoding.gather(hybrid) if hasattr(niche.method, "encoding") else hybrid
-        )
+        if encoding := getattr(niche.method, "encoding", None):
+            hybrid = encoding.gather(hybrid)  # a population, which may have a shortcut
         viable = any(each.evaluator.evaluate(hybrid, each.episode_seed).viable[0] for each in pair)
         self._counts[viable] += niche is self.run.outcome_niche
         return {"hybrid_viable": int(viable)}

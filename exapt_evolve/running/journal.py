@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from exapt_envs.task import COMPONENTS
+from exapt_evolve.catalogue import AGENTS
 from exapt_evolve.champions import Champion, agent_from_data, agent_to_data
 from exapt_evolve.running.niche import Leader, Niche
 from exapt_evolve.running.outbox import Outbox
@@ -33,14 +34,13 @@ class Journal:
         planned = run.arm.planned_generations
         tenth = planned and -(-planned // (_TESTS_IN_A_RUN * run.study.log_every))
         self._test_every = run.study.test.every or (tenth and tenth * run.study.log_every)
+        self._announce = False  # whether the next logged generation begins a stage
         self._stages: list[dict[str, Any]] = []
         self._milestones: dict[str, Any] = {}
         self._record_holder: Leader | None = None
 
     @property
     def can_checkpoint(self) -> bool:
-        from exapt_evolve.catalogue import AGENTS
-
         holder = self._record_holder
         return holder is None or getattr(holder.agent, "kind", None) in AGENTS
 
@@ -127,8 +127,6 @@ class Journal:
         if holder := state["record_holder"]:
             agent = agent_from_data(holder[0]["kind"], holder[0]["agent"])
             self._record_holder = Leader(agent, *holder[1:])
-
-    _announce = False
 
     def _announce_stage(self, generation: int) -> None:
         run = self._run

@@ -38,6 +38,7 @@ class Survey:
         self._tasks = list({name: 0 for s in run.arm.stages for name in s.tasks.values()})
         self._probes = list(dict.fromkeys([*study.probes, *filter(None, [study.outcome.probe])]))
         self._tested = self._tasks if study.test.episodes else []
+        self._testers: dict[str, Evaluator] = {}
         specs = [study.tasks[name] for name in self._tasks]
         tags = {name: name for name in ("stage", *_FITNESS)}
         for name in self._tasks:
@@ -88,7 +89,9 @@ class Survey:
 
     def test(self, task: str, alone: Sequence[Any]) -> float | None:
         """The mean fitness on seeds that evolution never meets."""
-        evaluator, episodes = self._evaluator(task), self._run.study.test.episodes
+        evaluator, episodes = self._held_out(task), self._run.study.test.episodes
+        if evaluator is None:
+            return None
         seeds = [self._run.test_seed + n * len(evaluator.arenas) for n in range(episodes)]
         found = [float(evaluator.evaluate(alone, seed).fitness[0]) for seed in seeds]
         if len(set(found)) <= 1:  # a mean of equal floats need not equal them
@@ -115,6 +118,17 @@ class Survey:
             if niche.task_name == task:
                 return niche.evaluator
         return self._run.evaluator(task)
+
+    def _held_out(self, task: str) -> Evaluator | None:
+        """The task as it is tested, or None if it has nothing that evolution never meets."""
+        evaluator = self._evaluator(task)
+        native = evaluator.arenas[0].task
+        options = native.held_out_options if native else {}
+        if not options:
+            return None if options is None else evaluator
+        if task not in self._testers:
+            self._testers[task] = self._run.evaluator(task, **options)
+        return self._testers[task]
 
     def _probe(self, task: str, niche: Niche, alone: Sequence[Any]) -> float:
         if task == niche.task_name:

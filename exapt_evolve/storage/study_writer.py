@@ -125,5 +125,5 @@ def _versions() -> dict[str, str]:
 
 def write_results(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     columns = list(dict.fromkeys(itertools.chain(FIRST_COLUMNS, *rows)))
-    table = [columns, *([row.get(column) for column in columns] for row in rows)]
-    write_atomically(path / RESULTS, to_csv(table))
+    lines = ([row.get(column) for column in columns] for row in rows)
+    write_atomically(path / RESULTS, to_csv([columns, *lines]))

@@ -21,6 +21,7 @@ _POLL_SECONDS = 0.1
 class _Attempt:
     writer: RunWriter
     number: int
+    patience: float
     progress: float = 0.0
     heard: float = field(default_factory=time.monotonic)
 
@@ -36,8 +37,8 @@ class Dispatcher:
         notify: Callable[[str], None],
         patience: float,
     ) -> None:
-        self._pool, self._make_job, self._notify, self._patience = pool, make_job, notify, patience
-        self._waiting = deque((run, 1) for run in runs)
+        self._pool, self._make_job, self._notify = pool, make_job, notify
+        self._waiting = deque((run, 1, patience) for run in runs)
         self._active: dict[int, _Attempt] = {}
         self._tickets = itertools.count()
         self.rows: dict[RunFolder, dict[str, Any]] = {}  # of the runs that have finished
@@ -63,23 +64,22 @@ class Dispatcher:
             else:
                 self._store(ticket, news)
         for ticket, attempt in list(self._active.items()):
-            # Each retry waits twice as long, in case the generation is only slow.
-            limit = self._patience * 2 ** (attempt.number - 1)
-            if time.monotonic() - attempt.heard > limit:
+            if time.monotonic() - attempt.heard > (limit := attempt.patience):
                 self._pool.abandon(ticket)
+                attempt.patience *= 2  # in case the generation is only slow
                 self._retry(ticket, f"a generation took over {limit:g} s (see --patience)")
 
     def _fill(self) -> None:
         while self._waiting and len(self._active) < self._pool.capacity:
             threads = self._pool.capacity // (len(self._waiting) + len(self._active))
-            run, number = self._waiting.popleft()
+            run, number, patience = self._waiting.popleft()
             writer = RunWriter(run)
             if writer.notice:
                 self._notify(f"{_name(run)}: {writer.notice}.")
             job = self._make_job(run)
             job.checkpoint, job.threads = writer.checkpoint, max(1, threads)
             ticket = next(self._tickets)
-            self._active[ticket] = _Attempt(writer, number)
+            self._active[ticket] = _Attempt(writer, number, patience)
             self._pool.start(ticket, job)
 
     def _store(self, ticket: int, update: Update) -> None:
@@ -94,7 +94,7 @@ class Dispatcher:
         attempt.writer.write(update)
         attempt.progress = update.progress
         if update.checkpoint:
-            attempt.number = min(attempt.number, ATTEMPTS - 1)
+            attempt.number = 0
         if update.record:
             self.rows[run] = update.record["row"]
         if update.error:
@@ -108,7 +108,7 @@ class Dispatcher:
             return
         del self._active[ticket]
         self._notify(f"{_name(run)}: {reason}; trying again.")
-        self._waiting.appendleft((run, attempt.number + 1))
+        self._waiting.appendleft((run, attempt.number + 1, attempt.patience))
 
 
 def _name(run: RunFolder) -> str:
