@@ -18,7 +18,7 @@ from exapt_evolve.evaluation.threads import share
 from exapt_evolve.evaluation.trial import Cutoffs, Trial, no_cutoffs
 
 
-class AgentError(RuntimeError):
+class AgentError(ValueError):
     """An agent raised, or gave an illegal action."""
 
 
