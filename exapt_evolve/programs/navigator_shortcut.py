@@ -4,7 +4,6 @@ Most children differ from a parent only in branches that its episode never took.
 task and seed they would repeat that episode exactly, so its outcome is theirs too.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -53,11 +52,11 @@ class Memory:
     """The latest episodes of the latest trials."""
 
     def __init__(self) -> None:
-        self._trials: deque[tuple[NavigatorTask, Any, list[_Episode]]] = deque(maxlen=_TRIALS_KEPT)
+        self._trials: dict[Any, list[_Episode]] = {}  # the most recently played is last
 
     def play(self, programs: Programs, task: NavigatorTask, trial: Trial) -> Floats:
         cutoffs = trial.cutoffs or no_cutoffs(len(programs))
-        known = self._episodes(task, (trial.seed, cutoffs.marks.tolist()))
+        known = self._episodes(task, trial, cutoffs)
         outcomes, used = task.new_outcomes(len(programs)), {}
 
         def work(rows: Iterator[int]) -> None:
@@ -76,15 +75,12 @@ class Memory:
         known[:] = [*used.values(), *others][:_EPISODES_KEPT]
         return outcomes
 
-    def _episodes(self, task: NavigatorTask, conditions: Any) -> list[_Episode]:
-        for index, (played, met, episodes) in enumerate(self._trials):
-            if played is task and met == conditions:
-                del self._trials[index]
-                break
-        else:
-            episodes = []
-        self._trials.append((task, conditions, episodes))
-        return episodes
+    def _episodes(self, task: NavigatorTask, trial: Trial, cutoffs: Cutoffs) -> list[_Episode]:
+        key = (type(task), task.rules.tobytes(), trial.seed, cutoffs.marks.tobytes())
+        self._trials[key] = self._trials.pop(key, [])
+        if len(self._trials) > _TRIALS_KEPT:
+            del self._trials[next(iter(self._trials))]
+        return self._trials[key]
 
 
 def _find(tree: Tree, known: list[_Episode], cutoffs: Cutoffs) -> _Episode | None:
