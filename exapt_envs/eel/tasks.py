@@ -69,11 +69,12 @@ class EelSwim(Task):
     @cached_property
     def rules(self) -> Floats:
         rules = np.zeros(1, RULES)
-        for name, value in self._rule_values().items():
+        for name, value in self.rule_values().items():
             rules[name] = value
         return rules
 
-    def _rule_values(self) -> dict[str, Any]:
+    def rule_values(self) -> dict[str, Any]:
+        """The fields of `RULES` that are not zero."""
         names = ("horizon", "substeps", "water", "muscle", "energy_weight")
         values = {name: getattr(self, name) for name in names}
         return {**values, "summed": self.shared_strut == "sum"}
@@ -123,10 +124,10 @@ class EelSeek(EelSwim):
     def measure(self) -> Measure:
         return super().measure._replace(name="distance closed")
 
-    def _rule_values(self) -> dict[str, Any]:
+    def rule_values(self) -> dict[str, Any]:
         angle = np.radians(-self.bearing if self.side == "right" else self.bearing)
         return {
-            **super()._rule_values(),
+            **super().rule_values(),
             "seeking": True,
             "either_side": self.side == "either",
             "goal": self.distance * BODY_LENGTH * np.array([np.cos(angle), np.sin(angle), 0]),

@@ -135,7 +135,7 @@ def _neurons(axes: Axes, agent: SpatialCTRNN, across: int, blocks: int, title: s
     is_motor = np.tile(np.arange(len(agent.places)) >= agent.interneurons, blocks)
     fills = np.where(np.tile(agent.enabled, blocks), colours[is_motor], "white")
     axes.scatter(*places[~is_motor].T, size, colours[~is_motor], zorder=3)
-    axes.scatter(*places[is_motor].T, size, fills, "s", edgecolors=colours[is_motor], zorder=3)
+    axes.scatter(*places[is_motor].T, size, fills, marker="s", edgecolors=colours[is_motor], zorder=3)
     axes.margins(0.03, 0.2)
     axes.set_aspect("equal")
     axes.set_axis_off()

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from exapt_envs.compiled import entry, kernel
 from exapt_envs.compiled.rng import Rng, below, uniform
@@ -20,6 +20,16 @@ COPY, MUTATE, CROSS, TWIN = range(4)
 def copies(parents: NDArray[np.int64]) -> Plan:
     """The plan that copies each of `parents`."""
     return np.column_stack([np.full(len(parents), COPY), parents, np.full(len(parents), -1)])
+
+
+def mutations(parents: ArrayLike) -> Plan:
+    """The plan that mutates each of `parents`."""
+    return np.column_stack(np.broadcast_arrays(MUTATE, parents, -1)).astype(np.int64)
+
+
+def crossovers(firsts: ArrayLike, seconds: ArrayLike) -> Plan:
+    """The plan that crosses each of `firsts` with one of `seconds`."""
+    return np.column_stack(np.broadcast_arrays(CROSS, firsts, seconds)).astype(np.int64)
 
 
 @kernel
