@@ -57,6 +57,8 @@ class Task(Settings):
     render_fps: ClassVar[float] = 30
     # False where the last frame tells the whole episode.
     animated: ClassVar[bool] = True
+    # False where every seed gives the same episode, so that an agent's outcome can be reused.
+    seeded: ClassVar[bool] = True
 
     @property
     @abstractmethod

@@ -17,6 +17,8 @@ from exapt_evolve.evaluation.lockstep import play_together
 from exapt_evolve.evaluation.threads import share
 from exapt_evolve.evaluation.trial import Cutoffs, Trial, no_cutoffs
 
+_REMEMBERED = 500  # outcomes, or twice the population if that is more
+
 
 class AgentError(ValueError):
     """An agent raised, or gave an illegal action."""
@@ -33,6 +35,7 @@ class Arena:
             merged = {**spec.kwargs, **options}
             self.task = load_task(merged.pop("task")).parse(merged)
         self.measure = self.task.measure if self.task else Measure("return")
+        self._known: dict[Any, Floats] = {}  # by behaviour key, the most recently used last
 
     @cached_property
     def spaces(self) -> tuple[gym.Space[Any], gym.Space[Any]]:
@@ -61,7 +64,25 @@ class Arena:
             outcomes: Floats | None = agents.play(self.task, trial)  # type: ignore[attr-defined]
             if outcomes is not None:
                 return outcomes
+        if self.task and not self.task.seeded and cutoffs is None and case_errors is None:
+            return self._play_unknown(list(agents), trial)
         return self._play_each(list(agents), trial, cutoffs or no_cutoffs(len(agents)), case_errors)
+
+    def _play_unknown(self, agents: list[Any], trial: Trial) -> Floats:
+        """Where the seed makes no difference, a behaviour met before need not be played again."""
+        keys = [getattr(agent, "behaviour_key", None) for agent in agents]
+        unknown = [row for row, key in enumerate(keys) if key not in self._known]
+        played = self._play_each(
+            [agents[r] for r in unknown], trial, no_cutoffs(len(unknown)), None
+        )
+        outcomes = np.empty((len(agents), played.shape[1]))
+        outcomes[unknown] = played
+        for row, key in enumerate(keys):
+            if key is not None:
+                outcomes[row] = self._known[key] = self._known.pop(key, outcomes[row].copy())
+        for key in list(self._known)[: -max(_REMEMBERED, 2 * len(agents))]:
+            del self._known[key]
+        return outcomes
 
     def _play_each(
         self,
