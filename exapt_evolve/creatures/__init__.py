@@ -1,0 +1,1 @@
+"""Evolving the bodies and brains of virtual creatures together."""
