@@ -4,8 +4,10 @@ import ctypes
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
+
+# Untyped, because callers leave out an intrinsic's first parameter.
+intrinsic: Any = extending.intrinsic
 
 
 def function_address(library: ctypes.CDLL, name: str) -> int:

@@ -95,7 +95,7 @@ class Body:
     def from_data(cls, data: Any) -> Self:
         """Raise `ValueError`, naming the segment, unless `data` describes a sound body."""
         segments = _BodyData.parse(data).segments
-        _check_order([segment.parent for segment in segments])
+        check_order([segment.parent for segment in segments])
         body = cls(
             np.array([segment.parent for segment in segments], np.int64),
             np.array([segment.size for segment in segments]),
@@ -121,7 +121,7 @@ class _BodyData(Settings):
     segments: list[_SegmentData] = Field(min_length=1, max_length=MAX_SEGMENTS)
 
 
-def _check_order(parents: list[int]) -> None:
+def check_order(parents: list[int]) -> None:
     if parents[0] != -1:
         raise ValueError(f"segments.0.parent: the root's parent must be -1, not {parents[0]}")
     path = [0]

@@ -1,7 +1,7 @@
 """The pybullet engine, which Python drives between the compiled halves of a cycle."""
 
 import math
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -88,7 +88,7 @@ class BulletEngine:
             self.client.stepSimulation()
         self._read(state)
 
-    def take_motion(self, other: Self) -> None:
+    def __getstate__(self) -> None:
         raise TypeError("a pybullet episode cannot be copied exactly: use engine='mujoco'")
 
     def close(self) -> None:
@@ -166,7 +166,7 @@ class BulletEngine:
         take_poses(segments, self._motions())
         if self._hinges:
             hinges = client.getJointStates(self.creature, self._hinges)
-            segments["angle"][1:].flat = [hinge[_ANGLE] for hinge in hinges]
+            segments["angle"][1:] = np.reshape([hinge[_ANGLE] for hinge in hinges], (-1, AXES))
             segments["load"][1:] = [_load(hinge) for hinge in hinges[::AXES]]
         touching = segments["touching"]
         touching[:] = False

@@ -3,21 +3,21 @@
 import ctypes
 import functools
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import mujoco
 import numpy as np
 from mujoco.introspect import ast_nodes, structs
 
-from exapt_envs.compiled import entry
 from exapt_envs.compiled.foreign import function_address
-from exapt_envs.creature import mujoco_step
 from exapt_envs.creature.body import Body
 from exapt_envs.creature.mujoco_model import max_rows, model_xml, segment_affinity
-from exapt_envs.creature.state import METRES, Arrays, Physics, State
+from exapt_envs.creature.mujoco_step import DATA_ARRAYS, DATA_FIELDS, FUNCTIONS, MODEL_ARRAYS
+from exapt_envs.creature.state import METRES, Physics, State
 
 _SCALARS = {"mjtNum": "f8", "int": "i4", "mjtBool": "?", "mjtSize": "i8", "uint64_t": "u8"}
 _SCALARS |= {"size_t": "P", "uintptr_t": "P"}
+_LOST_BY_PICKLE = "ntree_awake", "nbody_awake", "nparent_awake", "nv_awake"
 _SAFETY_FACTOR = 4.0
 _SOFTEST = 5.0  # times a sphere's softness
 
@@ -33,50 +33,46 @@ class MujocoEngine:
             # small segment. This makes every contact firm enough to bear one.
             softness = self.model.body_invweight0[:, 0]
             np.minimum(softness, _SOFTEST * softness[-1], out=softness)
-        arrays = {name: getattr(self.model, name) for name in mujoco_step.MODEL_ARRAYS}
-        self._changing = [(array, array.copy()) for array in arrays.values()]
-        arrays |= {name: getattr(self.data, name) for name in mujoco_step.DATA_ARRAYS}
-        data, contact = _layout("mjData"), _layout("mjContact")
+        self._pristine = {name: getattr(self.model, name).copy() for name in MODEL_ARRAYS}
         # No constraint has a longer lever than the whole body, stretched out.
         reach = max(METRES * np.linalg.norm(body.sizes, axis=1).sum(), 1.0)
-        values = {
-            **_functions(),
-            **{name: array.ctypes.data for name, array in arrays.items()},
-            **{name: self.data._address + data.fields[name][1] for name in mujoco_step.DATA_FIELDS},
-            "model": self.model._address,
-            "data": self.data._address,
-            "contact_size": contact.itemsize,
-            "contact_geoms": contact.fields["geom"][1],
-            "substeps": physics.substeps,
-            "max_rows": max_rows(state),
-            "ground_geoms": ground,
-            "time_step": self.model.opt.timestep,
-            "safe_force": state.segments["breaking_load"].min() / (_SAFETY_FACTOR * reach),
-        }
-        state.link[0] = tuple(values[name] for name in state.link.dtype.names or ())
+        self._link = link = state.link
+        link["safe_force"] = state.segments["breaking_load"].min() / (_SAFETY_FACTOR * reach)
+        link["substeps"], link["time_step"] = physics.substeps, self.model.opt.timestep
+        link["max_rows"], link["ground_geoms"] = max_rows(state), ground
+        self._write_addresses()
 
     def reset(self, state: State) -> None:
-        for array, original in self._changing:
-            array[...] = original
+        for name, values in self._pristine.items():
+            getattr(self.model, name)[...] = values
         mujoco.mj_resetData(self.model, self.data)
         self.data.warning.number[:] = 1  # only the first of each kind is printed
         self.data.qpos[:3] = METRES * state.segments["position"][0]
 
-    def advance(self, state: State) -> None:
-        _advance(state)
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, int]]:
+        return vars(self), {name: getattr(self.data, name) for name in _LOST_BY_PICKLE}
 
-    def take_motion(self, other: Self) -> None:
-        for (array, _), (source, _) in zip(self._changing, other._changing, strict=True):
-            array[...] = source
-        mujoco.mj_copyData(self.data, self.model, other.data)
+    def __setstate__(self, saved: tuple[dict[str, Any], dict[str, int]]) -> None:
+        """A copy, deep or pickled, must not go on using the original's memory."""
+        vars(self).update(saved[0])
+        for name, count in saved[1].items():
+            setattr(self.data, name, count)
+        self._write_addresses()
+
+    def _write_addresses(self) -> None:
+        link, fields, contact = self._link, _layout("mjData").fields, _layout("mjContact")
+        link["model"], link["data"] = self.model._address, self.data._address
+        link["contact_size"], link["contact_geoms"] = contact.itemsize, contact.fields["geom"][1]
+        for name, address in _functions().items():
+            link[name] = address
+        for owner, names in (self.model, MODEL_ARRAYS), (self.data, DATA_ARRAYS):
+            for name in names:
+                link[name] = getattr(owner, name).ctypes.data
+        for name in DATA_FIELDS:
+            link[name] = self.data._address + fields[name][1]
 
     def close(self) -> None:
         """MuJoCo's memory goes with the state, which holds addresses within it."""
-
-
-@entry
-def _advance(state: Arrays) -> None:
-    mujoco_step.advance(state)
 
 
 @functools.cache
@@ -86,7 +82,7 @@ def library() -> ctypes.CDLL:
 
 @functools.cache
 def _functions() -> dict[str, int]:
-    return {name: function_address(library(), name) for name in mujoco_step.FUNCTIONS}
+    return {name: function_address(library(), name) for name in FUNCTIONS}
 
 
 @functools.cache

@@ -4,11 +4,11 @@ Before a cycle, an engine reads each segment's servo commands, and the blocks an
 Afterwards it writes each segment's pose, angles, touch and load, and each sphere's position.
 """
 
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from exapt_envs.creature.body import Body
+from exapt_envs.creature.body import Body, check_order
 from exapt_envs.spaces import Floats
 
 GRAVITY = 120.0
@@ -139,16 +139,13 @@ class Physics(NamedTuple):
 
 
 class Engine(Protocol):
-    """Built as `Engine(body, physics, state)`."""
+    """Built as `Engine(body, physics, state)`.
+
+    One that compiled code cannot drive also has `advance(state)`, which simulates a cycle.
+    """
 
     def reset(self, state: "State") -> None:
         """Put the body at rest at its segments' positions, with no blocks and no spheres."""
-
-    def advance(self, state: "State") -> None:
-        """Simulate one control cycle."""
-
-    def take_motion(self, other: Any) -> None:
-        """Continue exactly as `other` would, or raise `TypeError`."""
 
     def close(self) -> None: ...
 
@@ -180,10 +177,7 @@ def joint_frames(body: Body, state: Arrays) -> Frames:
 
 def describe_segments(body: Body, joint_strength: float) -> Floats:
     """The SEGMENT records of a body, with what is fixed filled in."""
-    if body.parents[0] != -1 or not all(
-        0 <= parent < index for index, parent in enumerate(body.parents.tolist()) if index
-    ):
-        raise ValueError("each segment's parent must come before it, and the root's must be -1")
+    check_order(body.parents.tolist())  # compiled code trusts it
     segments = np.zeros(len(body), SEGMENT)
     segments["parent"] = body.parents
     segments["half"] = body.sizes / 2

@@ -53,6 +53,7 @@ class CreatureTask(Task):
     world_options = (
         "body",
         "engine",
+        "time_step",
         "frame_skip",
         "interpenetration",
         "max_speed",
@@ -168,26 +169,19 @@ class CreatureTask(Task):
         state.engine.reset(state)
 
     def advance(self, state: State, action: Floats, observation: Floats) -> tuple[float, int]:
-        if self.engine == "mujoco":
+        if self.fused:
             return self._advance(self.rules, state, self.action_limits, action, observation)
+        engine: Any = state.engine
         for _ in range(self.frame_skip):
             if not _begin_cycle(state, self.action_limits, action):
                 return 0.0, ILLEGAL
-            state.engine.advance(state)
+            engine.advance(state)
             if not (running := _end_cycle(self.rules, state)):
                 break
         return _end_step(self.rules, state, running, observation)
 
     def episode_return(self, outcome: Floats) -> float:
         return float(self.reward_scale * outcome[FITNESS])
-
-    def copy_state(self, state: State) -> State:
-        twin = self.new_state()
-        twin.engine.take_motion(state.engine)
-        for array, source in zip(twin, state, strict=True):
-            if source is not state.link:
-                array[...] = source
-        return twin
 
     def close(self, state: State) -> None:
         state.engine.close()

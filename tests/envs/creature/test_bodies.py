@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import re
 
@@ -30,6 +31,12 @@ def test_built_in_bodies_stand(name):
     before = env.state.world["centre"].copy()
     hold(env, 150)
     assert env.state.world["centre"] == pytest.approx(before, abs=0.1)
+
+
+def test_a_body_object_in_the_wrong_order_is_refused():
+    body = dataclasses.replace(quadruped(), parents=np.array([-1, 0, 0, 1, 2, 0, 5, 0, 7]))
+    with pytest.raises(ValueError, match="depth first"):
+        start("Jump", body=body)
 
 
 def test_size_is_the_edge_of_an_equal_cube():

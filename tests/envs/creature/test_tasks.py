@@ -1,6 +1,7 @@
 """The tasks as Gymnasium environments."""
 
 import copy
+import pickle
 import subprocess
 import sys
 
@@ -52,14 +53,17 @@ def test_frame_skip_repeats_the_action(engine):
 
 
 @pytest.mark.parametrize("name", ["RoughTerrain", "SphereCatch"])
-def test_a_copy_continues_identically(name):
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_continues_identically(name, duplicate):
     env = start(name)
     actions = gait(env, 400)
     play(env, actions[:190])
-    twin = copy.deepcopy(env)
+    twin = duplicate(env)
     expected = play(env, actions[190:])
     del env
     assert np.array_equal(play(twin, actions[190:]), expected)
+    twin.reset(seed=0)
+    assert np.array_equal(play(twin, actions)[190:], expected)
 
 
 @needs_pybullet
