@@ -41,7 +41,8 @@ def cores(env: Any) -> list[Any]:
 
 def as_spec(other: Any) -> EnvSpec:
     if isinstance(other, Mapping):
-        return EnvSpec.from_json(json.dumps(other))
+        given = {key: other[key] for key in other.keys() - {"namespace", "name", "version"}}
+        return EnvSpec.from_json(json.dumps(given))
     if not isinstance(other, EnvSpec):
         raise TypeError(f"give an environment or an id, not {other!r:.80}")
     return other

@@ -33,7 +33,11 @@ class VectorTaskSwitch(Stages, ManyWrapper):
         observations, info = self._begin(mask, seed, options)
         self._waiting[mask] = False
         self._start_counting(mask)
-        return observations, self._labelled(info)
+        return observations, {
+            **info,
+            "task": np.where(mask, self._tasks, None),
+            "_task": mask.copy(),
+        }
 
     def step(self, actions: Any) -> tuple[Any, Floats, Floats, Floats, Info]:
         result = self._step_both(actions) if self._mixed else self.env.step(actions)
@@ -43,7 +47,8 @@ class VectorTaskSwitch(Stages, ManyWrapper):
             self._count(phases, rewards)
         if phases.began.any():
             info = self._after_autoreset(phases.began, info)
-        return self._observations, rewards, terminated, truncated, self._labelled(info)
+        info["task"], info["_task"] = self._tasks.copy(), np.ones(self.num_envs, np.bool_)
+        return self._observations, rewards, terminated, truncated, info
 
     def render(self) -> Any:
         if not self._mixed or self.render_mode is None:
@@ -77,16 +82,17 @@ class VectorTaskSwitch(Stages, ManyWrapper):
         self._counting[:] = False
 
     def _step_both(self, actions: Any) -> Any:
-        first, second = results = [side.step(actions) for side in self.sides]
-        if self._mode is AutoresetMode.DISABLED:
-            for side, result, unused in zip(
-                self.sides, results, (self.moved, ~self.moved), strict=True
-            ):
-                if (ended := unused & (result[2] | result[3])).any():
-                    side.reset(options={"reset_mask": ended})
+        first, second = (side.step(actions) for side in self.sides)
+        self._keep_running(0, self.moved & (first[2] | first[3]))
+        self._keep_running(1, ~self.moved & (second[2] | second[3]))
         *batches, _ = zip(first, second, strict=True)
         values = (merged(*pair, self.moved) for pair in batches)
         return *values, merged_info(first[4], second[4], self.moved)
+
+    def _keep_running(self, side: int, unused: Floats) -> None:
+        """Rows whose copies are on the other side are still stepped, so they need an episode."""
+        if self._mode is AutoresetMode.DISABLED and unused.any():
+            self.sides[side].reset(options={"reset_mask": unused})
 
     def _count(self, phases: Phases, rewards: Floats) -> None:
         self._schedule.steps += int(np.count_nonzero(phases.acted & self._counting))
@@ -122,6 +128,8 @@ class VectorTaskSwitch(Stages, ManyWrapper):
             info = merged_info({}, info, mask)
         self.env, self._observations, self.moved[mask] = env, observations, second
         self._mixed = bool((self.moved != second).any())
+        if self._mixed:
+            self._keep_running(not second, mask & ~there)
         return observations, info
 
     def _start_counting(self, began: Floats) -> None:
@@ -129,9 +137,6 @@ class VectorTaskSwitch(Stages, ManyWrapper):
         self._counting[began] = self.stages[began] == self._last_stage - 1
         before = self._earlier._tasks if self._earlier else self._names[0]
         self._tasks = np.where(self.moved, self._names[1], before).astype(object)
-
-    def _labelled(self, info: Info) -> Info:
-        return {**info, "task": self._tasks.copy(), "_task": np.ones(self.num_envs, np.bool_)}
 
 
 def require_partial_resets(env: Any) -> None:

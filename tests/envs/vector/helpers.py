@@ -1,4 +1,5 @@
 import numpy as np
+from gymnasium.vector import AutoresetMode
 
 
 def random_actions(env, steps):
@@ -16,3 +17,12 @@ def assert_same(ours, theirs):
             assert_same(one, other)
     else:
         np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def step_and_restart(env, actions):
+    """Where there is no autoreset, a reset follows, and its results join the observations."""
+    observations, *rest = env.step(actions)
+    ended = rest[1] | rest[2]
+    if ended.any() and env.metadata["autoreset_mode"] is AutoresetMode.DISABLED:
+        observations = observations, *env.reset(options={"reset_mask": ended})
+    return observations, *rest

@@ -7,7 +7,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import exapt_envs
-from tests.envs.vector.helpers import assert_same, random_actions
+from tests.envs.vector.helpers import assert_same, random_actions, step_and_restart
 
 COPIES = 3
 # Also a maze that is reset from Python, and a task that is not fused.
@@ -25,12 +25,9 @@ def play_alike(native, singles, steps, prepare=lambda result: result):
     assert_same(native.reset(seed=7), singles.reset(seed=7))
     endings = 0
     for actions in random_actions(native, steps):
-        result = native.step(actions)
-        assert_same(prepare(result), prepare(singles.step(actions)))
-        ended = result[2] | result[3]
-        endings += ended.sum()
-        if ended.any() and native.metadata["autoreset_mode"] is AutoresetMode.DISABLED:
-            assert_same(*(env.reset(options={"reset_mask": ended}) for env in (native, singles)))
+        result = step_and_restart(native, actions)
+        assert_same(prepare(result), prepare(step_and_restart(singles, actions)))
+        endings += (result[2] | result[3]).sum()
     native.close()
     singles.close()
     return endings
