@@ -1,14 +1,14 @@
 """The statistics that compare arms."""
 
 import math
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 CONFIDENCE = 0.95
 
 
-def mean_interval(values: Sequence[float]) -> tuple[float, float]:
+def mean_interval(values: Any) -> tuple[float, float]:
     """The mean and the half-width of its t interval, which is NaN for a single value."""
     from scipy import stats
 
@@ -19,7 +19,7 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float]:
     return mean, float(stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)) * spread
 
 
-def mann_whitney(arm: Sequence[float], control: Sequence[float]) -> float:
+def mann_whitney(arm: Any, control: Any) -> float:
     """The two-sided p value."""
     from scipy import stats
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from exapt_evolve.cli import browse, replay, run
+from exapt_evolve.cli import browse, replay, report, run, transfer
 
 
 class _Command(click.Group):
@@ -28,3 +28,5 @@ main.add_command(browse.list_everything)
 main.add_command(browse.show)
 main.add_command(run.run)
 main.add_command(replay.replay)
+main.add_command(report.report)
+main.add_command(transfer.transfer)

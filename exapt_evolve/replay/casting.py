@@ -35,13 +35,17 @@ def find_champions(
     if path.is_file():
         return [load_champion(path)]
     if (path / CHAMPION).is_file():
-        files = sorted(path.glob("champion*.json"), key=_stage) if stages else [path / CHAMPION]
-        return [load_champion(file) for file in files]
+        return champions_of_run(path) if stages else [load_champion(path / CHAMPION)]
     if str(source) in shipped:
         return [load_champion(shipped[str(source)])]
     if path.is_dir():
         raise ValueError(f"{path} holds neither a study ({STUDY}) nor a champion ({CHAMPION})")
     raise ValueError(unknown("file, folder or shipped champion", str(source), shipped))
+
+
+def champions_of_run(folder: Path) -> list[Champion]:
+    """Of each stage and niche, ending with the outcome's."""
+    return [load_champion(file) for file in sorted(folder.glob("champion*.json"), key=_stage)]
 
 
 def _stage(file: Path) -> tuple[float, bool, str]:

@@ -1,0 +1,34 @@
+"""`exapt report`."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=Path, metavar="DIR...")
+@click.option("--out", type=Path, metavar="FILE.html", help="The page.  [default: DIR/report.html]")
+@click.option("--threshold", type=float, help="Time how long runs take to reach this outcome.")
+@click.option(
+    "--champions/--no-champions",
+    default=True,
+    help="Film champions and knock out their parts, which plays episodes.  [default: on]",
+)
+def report(folders: tuple[Path, ...], **options: Any) -> None:
+    """Write a page on whether exaptation helped, and what was reused. Several DIRs are compared."""
+    from exapt_evolve.storage.folder import StudyFolder
+
+    studies = [StudyFolder(folder) for folder in folders]  # refused before the slow imports
+    from exapt_evolve.report.blocks import Finding, Note
+    from exapt_evolve.report.page import write_report
+
+    written = write_report(*studies, **options)
+    for block in written.sections["Verdict"]:
+        if isinstance(block, Note):
+            click.echo(textwrap.fill(block.text, 100))
+        elif isinstance(block, Finding):
+            click.secho(f"{block.subject}: {block.word}", bold=True)
+            click.echo(textwrap.indent(textwrap.fill(block.text, 98), "  "))
+    click.echo(f"Wrote {written.path}")

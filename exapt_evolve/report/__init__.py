@@ -1,0 +1,1 @@
+"""One page that says whether exaptation helped, and what was reused."""
