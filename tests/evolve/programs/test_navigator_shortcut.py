@@ -42,13 +42,14 @@ def test_evolution_is_scored_as_it_would_be_one_program_at_a_time(name, early, t
     assert 30 < len(played) < 0.9 * 12 * 30
 
 
-def test_only_a_branch_that_was_never_taken_may_differ(played):
+def test_only_new_behaviour_is_simulated(played):
     texts = [
         "(IF TDS (SV 1) (SS DDR))",
         "(IF TDS (SV 1) (SS (NEG TDR)))",  # a distance is never negative
         "(IF TDS (SV 0.5) (SS DDR))",
         "(IF TDS (SV (+ 1 FA)) (SV V))",  # an antenna reads 0 in the open
         "(IF TDR (SV 1) (SS DDR))",
+        "(+ (SV (+ 1 TDS)) (SW 0.4))",  # saturated, and too low to switch
     ]
     language = NavigatorLanguage()
     programs = Programs.of(language, [Program.parse(text, language) for text in texts])
