@@ -23,6 +23,8 @@ from exapt_evolve.programs.tree import (
 # What a subtree may read before it writes it, what it always writes, and what is read after it.
 _FLOW = np.dtype([("reads", np.int64), ("writes", np.int64), ("live", np.int64)])
 _EVERY_REGISTER = -1
+# Dropping a store can leave more code dead, and dropping that, more stores: but soon very few.
+_ROUNDS = 2
 
 
 @uncounted
@@ -82,12 +84,10 @@ def _simplify(tree: Tree, silent: int, kept: Tree) -> int:
     for point in range(count):
         if nodes[point].operation == INPUT and silent >> nodes[point].slot & 1:
             make_constant(nodes[point], 0.0)
-    # Dropping a store can leave more code dead, and dropping that, more stores.
-    while True:
-        nodes = pruned(summarised(nodes[:count]), False, values)
+    for _ in range(_ROUNDS):
         count = _drop_dead_stores(nodes, flows)
-        if count == len(nodes):
-            break
+        nodes = pruned(summarised(nodes[:count]), False, values)
+    count = len(nodes)
     if count == 1:  # every program that sets nothing is the same
         make_constant(nodes[0], 0.0)
     return copy_nodes(kept, 0, nodes, 0, count)
