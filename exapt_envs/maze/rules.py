@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import uncounted
 from exapt_envs.compiled.rng import scramble
 from exapt_envs.maze.grid import BACKWARD, BLANK, FORWARD, MAX_SIDE, NORTH, WALL, offset
 from exapt_envs.spaces import Floats
@@ -80,7 +80,7 @@ class State(NamedTuple):
     distances: Floats  # int32 moves to the finish
 
 
-@kernel
+@uncounted
 def reset(rules: Rules, state: State, seed: int) -> None:
     maze = rules.mazes[scramble(np.uint64(seed)) % np.uint64(len(rules.mazes))]
     cells, distances = rules.cells[maze.first :], rules.distances[maze.first :]
@@ -96,13 +96,13 @@ def reset(rules: Rules, state: State, seed: int) -> None:
     runner.size, runner.paid = math.log(maze.area) / SIZE_SCALE, 0.0
 
 
-@kernel
+@uncounted
 def _beside(state: State, direction: int) -> int:
     runner = state.runner[0]
     return int(runner.cell + offset((runner.facing + direction) & 3, runner.columns))
 
 
-@kernel
+@uncounted
 def look(state: State, where: int) -> int:
     """What a neighbour holds, or the runner's own cell if `where` is no direction."""
     runner = state.runner[0]
@@ -110,7 +110,7 @@ def look(state: State, where: int) -> int:
     return int((content - runner.facing) & 3 if content < BLANK else content)
 
 
-@kernel
+@uncounted
 def _move(rules: Rules, state: State, direction: int) -> None:
     runner, target = state.runner[0], _beside(state, direction)
     content = state.cells[target]
@@ -125,7 +125,7 @@ def _move(rules: Rules, state: State, direction: int) -> None:
     runner.cell, runner.moved = target, 1 - direction
 
 
-@kernel
+@uncounted
 def perform(rules: Rules, state: State, act: int) -> bool:
     """Take one step, and say whether it ends the episode."""
     runner = state.runner[0]
@@ -144,13 +144,13 @@ def perform(rules: Rules, state: State, act: int) -> bool:
     return bool(arrived or act == STOP or runner.steps >= runner.horizon)
 
 
-@kernel
+@uncounted
 def _distance(state: State) -> int:
     runner = state.runner[0]
     return 0 if runner.solved else int(state.distances[runner.cell])
 
 
-@kernel
+@uncounted
 def _fitness(rules: Rules, state: State) -> float:
     runner = state.runner[0]
     if rules.options[0].explore:
@@ -158,7 +158,7 @@ def _fitness(rules: Rules, state: State) -> float:
     return float(runner.area / (_distance(state) + 1))
 
 
-@kernel
+@uncounted
 def step(rules: Rules, state: State, action: Floats) -> tuple[float, int]:
     over = perform(rules, state, int(action[0]))
     runner, reward = state.runner[0], 0.0
@@ -168,7 +168,7 @@ def step(rules: Rules, state: State, action: Floats) -> tuple[float, int]:
     return reward, TERMINATED if over else RUNNING
 
 
-@kernel
+@uncounted
 def _show_direction(observation: Floats, index: int, direction: int) -> None:
     """A unit vector in the runner's frame, or zeros for what is no direction."""
     sign = 0 if direction >= BLANK else 1 - (direction & 2)
@@ -176,7 +176,7 @@ def _show_direction(observation: Floats, index: int, direction: int) -> None:
     observation[index + 1] = sign * (direction & 1)
 
 
-@kernel
+@uncounted
 def observe(rules: Rules, state: State, observation: Floats) -> None:
     runner, senses_trail = state.runner[0], rules.options[0].senses_trail
     for direction in range(4):
@@ -191,7 +191,7 @@ def observe(rules: Rules, state: State, observation: Floats) -> None:
     observation[SIZE] = runner.size
 
 
-@kernel
+@uncounted
 def seen_in(observation: Floats, where: int) -> int:
     """What `look` gave when the observation was made."""
     if where < BLANK and observation[WALLS + where] != 0:
@@ -203,12 +203,12 @@ def seen_in(observation: Floats, where: int) -> int:
     return (2 - right) & 3 if right != 0 else BLANK
 
 
-@kernel
+@uncounted
 def area_in(observation: Floats) -> int:
     return round(math.exp(observation[SIZE] * SIZE_SCALE))
 
 
-@kernel
+@uncounted
 def judge(rules: Rules, state: State, outcome: Floats) -> None:
     runner = state.runner[0]
     outcome[FITNESS], outcome[STEPS], outcome[VIABLE] = _fitness(rules, state), runner.steps, 1

@@ -20,8 +20,6 @@ from exapt_envs.maze.rules import Act, Rules, State
 from exapt_envs.spaces import Floats
 from exapt_envs.task import FITNESS, Kernels, Measure, Task
 
-_CHOICES = 'a number from 1 to 7, "generated", a table for the generator, a path, or text'
-
 
 @entry
 def _reset(rules: Rules, state: State, seed: int) -> None:
@@ -62,7 +60,7 @@ class MazeTask(Task):
             return text.read(os.fspath(maze)).text()
         if isinstance(maze, Sequence) and all(isinstance(row, str) for row in maze):
             return text.parse("\n".join(row.rstrip("\r\n") for row in maze)).text()
-        raise ValueError(f"give {_CHOICES}; not {maze!r:.80}")
+        raise ValueError(f"a maze is {text.CHOICES}; not {maze!r:.80}")
 
     @cached_property
     def measure(self) -> Measure:

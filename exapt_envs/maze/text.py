@@ -12,6 +12,7 @@ import numpy as np
 from exapt_envs.maze.grid import BLANK, MAX_SIDE, UNREACHABLE, WALL, Layout, distances_from
 
 BUILT_IN = range(1, 8)
+CHOICES = 'a number from 1 to 7, "generated", a table for the generator, a path, or lines of text'
 _MAX_CHARACTERS = 16 * MAX_SIDE**2
 _SYMBOLS = re.compile(r"[#. SEse]*")
 # The top row is all wall, so it shows whether a spreadsheet or a typist separated the cells.
@@ -38,7 +39,8 @@ def read(path: str | Path) -> Layout:
         with Path(path).expanduser().open(encoding="utf-8-sig") as file:
             return parse(file.read(_MAX_CHARACTERS + 1))
     except OSError as error:
-        raise ValueError(f"cannot read the maze file {path}: {error.strerror}") from None
+        message = f"cannot read the maze file {path}: {error.strerror}. A maze is {CHOICES}"
+        raise ValueError(message) from None
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except ValueError as error:

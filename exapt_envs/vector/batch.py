@@ -1,11 +1,13 @@
 """Many states of one task, worked on a chosen set of rows at a time.
 
-`rows` is always an int64 array. The other arrays have a row for every state, and only the
+`rows` is always a contiguous int64 array. The other arrays have a row for every state, and only the
 chosen rows are read or written.
 """
 
 from collections.abc import Callable
 from typing import Any
+
+from numba import typeof
 
 from exapt_envs.compiled import join
 from exapt_envs.compiled.lists import typed_list
@@ -53,41 +55,58 @@ class Batch:
         return type(self), (self.task, self.states)
 
 
+class _Direct:
+    """An entry point that always gets the same types, so it skips checking them on each call."""
+
+    def __init__(self, entry: Any) -> None:
+        self._entry, self.call = entry, self._first_call
+
+    def _first_call(self, *arguments: Any) -> None:
+        self.call = self._entry.compile(tuple(map(typeof, arguments)))
+        self.call(*arguments)
+
+
 class FusedBatch(Batch):
     """One compiled call for all the rows, without the GIL."""
 
     def __init__(self, task: Task, states: list[Any]) -> None:
         super().__init__(task, states)
         kernels = task.kernels
-
-        def compiled(template: Callable[..., Any], **parts: Any) -> Callable[..., Any]:
-            return join(template, observe=kernels.observe, **parts)
-
         self._listed = typed_list(states, kernels.observe)
-        self._observe = compiled(_observe)
-        self._judge = compiled(_judge, judge=kernels.judge)
-        self._restart = task.reset_kernel and compiled(_restart, reset=task.reset_kernel)
+        self._observe = self._compiled(_observe)
+        self._judges: dict[int, tuple[Task, _Direct]] = {}
+        reset = task.reset_kernel
+        self._restart = self._compiled(_restart, reset=reset) if reset else None
         if kernels.step_many:
-            self._advance, self.lanes = compiled(_advance_together, step=kernels.step_many), 16
+            self._advance, self.lanes = (
+                self._compiled(_advance_together, step=kernels.step_many),
+                16,
+            )
         else:
-            self._advance = compiled(_advance, step=kernels.step)
+            self._advance = self._compiled(_advance, step=kernels.step)
 
     def restart(self, rows: Floats, seeds: Floats, observations: Floats) -> None:
         if self._restart:
-            self._restart(self.task.rules, self._listed, rows, seeds, observations)
+            self._restart.call(self.task.rules, self._listed, rows, seeds, observations)
         else:
             super().restart(rows, seeds, observations)
 
     def observe(self, rows: Floats, observations: Floats) -> None:
-        self._observe(self.task.rules, self._listed, rows, observations)
+        self._observe.call(self.task.rules, self._listed, rows, observations)
 
     def advance(
         self, rows: Floats, actions: Floats, observations: Floats, rewards: Floats, statuses: Floats
     ) -> None:
-        self._advance(self.task.rules, self._listed, rows, actions, observations, rewards, statuses)
+        rules = self.task.rules
+        self._advance.call(rules, self._listed, rows, actions, observations, rewards, statuses)
 
     def judge(self, task: Task, rows: Floats, outcomes: Floats) -> None:
-        self._judge(task.rules, self._listed, rows, outcomes)
+        if id(task) not in self._judges:
+            self._judges[id(task)] = task, self._compiled(_judge, judge=task.kernels.judge)
+        self._judges[id(task)][1].call(task.rules, self._listed, rows, outcomes)
+
+    def _compiled(self, template: Callable[..., Any], **parts: Any) -> _Direct:
+        return _Direct(join(template, observe=self.task.kernels.observe, **parts))
 
 
 def new_batch(task: Task, count: int) -> Batch:

@@ -185,8 +185,8 @@ class TaskVectorEnv(gym.vector.VectorEnv[Floats, Any, Floats]):
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             return info
         last = np.empty(self.num_envs, object)
-        for row in ended.tolist():
-            last[row] = self._observations[row].copy()
+        for row, observation in zip(ended.tolist(), self._observations[ended], strict=True):
+            last[row] = observation
         self._restart(ended)
         return {"final_obs": last, "_final_obs": mask, "final_info": info, "_final_info": mask}
 

@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from exapt_envs.compiled import uncounted
 from exapt_envs.maze.rules import OBSERVATION_SIZE, STOP, Act, area_in, seen_in
-from exapt_envs.maze.tasks import MazeTask
+from exapt_envs.maze.tasks import Maze, MazeExplore, MazeTask
 from exapt_envs.spaces import Floats
 from exapt_envs.task import Task
 from exapt_evolve.evaluation import Trial
@@ -101,7 +101,8 @@ class MazeLanguage(Language):
         return _Brain(*self.assembled(nodes, shared=0), np.zeros(1, _PROGRESS))
 
     def play(self, programs: Programs, task: Task, trial: Trial) -> Floats | None:
-        if not isinstance(task, MazeTask):
+        # A user's subclass may have changed the rules, which the shortcut would not follow.
+        if not isinstance(task, MazeTask) or type(task) not in (Maze, MazeExplore):
             return None
         return self._shortcut.play(programs, task, trial.seed)
 
