@@ -27,6 +27,7 @@ AGENTS = {
 }
 
 RECORDERS = {
+    "program-sizes": "exapt_evolve.programs.recorder:ProgramSizes",
     "creature-check": "exapt_evolve.creatures.check:ChampionCheck",
     "symmetry": "exapt_evolve.eels.recorder:Symmetry",
     "unseen": "exapt_evolve.recorders.unseen:Unseen",

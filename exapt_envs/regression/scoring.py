@@ -10,7 +10,7 @@ COMPONENT_NAMES = ("hits", "mean_error")
 HITS, MEAN_ERROR = COMPONENTS, COMPONENTS + 1
 
 LARGEST_PREDICTION = float(np.float32(1e38))
-OVERFLOW = 1e37  # a total error of this or more, or NaN, has fitness 0
+OVERFLOW = float(np.float32(1e37))  # a total error of this or more, or NaN, has fitness 0
 
 _LANES = 128
 

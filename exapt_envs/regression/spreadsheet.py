@@ -114,6 +114,10 @@ def _header(sample: list[_Row]) -> tuple[list[str], int]:
         is_words = not row.numbers and not all(_MISSING.fullmatch(cell) for cell in cells if cell)
         if is_words and (len(cells) == width or (len(cells) > width and not _is_comment(row))):
             return cells, row.line + 1
+    words = [row for row in above if not row.numbers and not _is_comment(row)]
+    if words and len(words[-1].cells) > 1 and words[-1].line == typical.line - 1:
+        line, cells = words[-1]
+        raise ValueError(f"line {line} names {len(cells)} columns, but the rows have {width}")
     damaged = (row.line for row in above if row.numbers and not _is_comment(row))
     return table.default_names(width), next(damaged, typical.line)
 

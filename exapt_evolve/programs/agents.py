@@ -13,7 +13,7 @@ from exapt_evolve.agents import CompiledAgent
 from exapt_evolve.evaluation import Trial
 from exapt_evolve.programs.language import Language, find_language
 from exapt_evolve.programs.operations import CONSTANT, SYMBOL
-from exapt_evolve.programs.text import parse, to_text
+from exapt_evolve.programs.text import parse, to_formula, to_text
 from exapt_evolve.programs.tree import NODE, Tree
 
 _LABEL_LENGTH = 60
@@ -33,6 +33,10 @@ class Program(CompiledAgent):
 
     def text(self, width: int | None = None) -> str:
         return to_text(self.nodes, self.language.primitives, width)
+
+    def formula(self) -> str:
+        """The program in the usual notation of mathematics, for reading."""
+        return to_formula(self.nodes, self.language.primitives)
 
     def pruned(self) -> Self:
         """The same behaviour, without the dead code."""
@@ -83,6 +87,14 @@ class Program(CompiledAgent):
 
     def new_brain(self) -> Any:
         return self.language.new_brain(self.nodes)
+
+    def act(self, observation: Any) -> Any:
+        try:
+            return super().act(observation)
+        except ValueError as error:
+            if self.task_options:
+                error.add_note(f"Make the environment with its task_options: {self.task_options}")
+            raise
 
     def to_data(self) -> dict[str, Any]:
         language = self.language

@@ -102,6 +102,7 @@ class GeneticProgramming(GeneticAlgorithm):
         if language is None:
             world = setup.task.world if setup.task else None
             language = world if world in LANGUAGES else "general"
-        encoding = TreeEncoding(find_language(language).from_setup(setup), **settings)
+        chosen = find_language(language).from_setup(setup)
+        encoding = TreeEncoding(chosen, **{**chosen.defaults_for(setup), **settings})
         size = setup.population or encoding.language.population
         super().__init__(encoding, encoding.settings, size, setup.seed)

@@ -54,6 +54,11 @@ class Language(Settings):
     def from_setup(cls, setup: Setup) -> Self:
         return cls()
 
+    @classmethod
+    def defaults_for(cls, setup: Setup) -> Mapping[str, Any]:
+        """Any defaults that depend on the task."""
+        return {}
+
     @property
     @abstractmethod
     def primitives(self) -> PrimitiveSet:

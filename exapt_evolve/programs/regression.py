@@ -35,6 +35,14 @@ _MOST_SHELVES = 16
 _VERDICT = np.dtype([("digest", np.uint64), ("error", np.float32), ("hits", np.int32)])
 _NO_VERDICT = -1
 _OTHER_PRIMITIVES = (RANDOM_CONSTANT, *ARITHMETIC, *FURTHER_MATHEMATICS)
+# The published settings often leave a population of single leaves on other data.
+_FOR_OWN_DATA = {
+    "functions": ("+", "-", "*", "/"),
+    "crossover": 0.5,
+    "reproduction": 0.0,
+    "mutations": {"koza": 2, "raise": 1, "lower": 2, "point": 2},
+    "max_size": 200,
+}
 
 
 class _Brain(NamedTuple):
@@ -126,6 +134,10 @@ class RegressionLanguage(Language):
         if not isinstance(setup.task, Regression):
             raise ValueError("the regression language is only for Exapt/Regression-v0")
         return cls(inputs=setup.task.input_names)
+
+    @classmethod
+    def defaults_for(cls, setup: Setup) -> Mapping[str, Any]:
+        return _FOR_OWN_DATA if getattr(setup.task, "data", None) is not None else {}
 
     @cached_property
     def primitives(self) -> PrimitiveSet:

@@ -13,6 +13,8 @@ from exapt_evolve.programs.tree import MAX_SIZE, NODE, Tree
 _TOKEN = re.compile(r";[^\r\n]*|[()]|[^\s();\ufeff]+")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _DEEPEST_INDENT = 60
+_BINDING = {"+": 0, "-": 0, "*": 1, "/": 1}
+_TIGHTEST = 2
 
 
 def labels(nodes: Tree, primitives: PrimitiveSet) -> list[str]:
@@ -44,6 +46,25 @@ def to_text(nodes: Tree, primitives: PrimitiveSet, width: int | None = None) -> 
             pieces.append(")")
             unclosed.pop()
     return "".join(pieces)
+
+
+def to_formula(nodes: Tree, primitives: PrimitiveSet) -> str:
+    """A line for each tree, with arithmetic between its arguments, and six digits to a number."""
+    done: list[tuple[str, int]] = []  # each subtree's text, and how tightly it is bound
+    for node, word in zip(nodes[::-1], labels(nodes, primitives)[::-1], strict=True):
+        arguments = [done.pop() for _ in range(node["arity"])]
+        binding = _BINDING.get(word, _TIGHTEST)
+        if node["operation"] == CONSTANT:
+            word = f"({float(word):.6g})" if word.startswith("-") else f"{float(word):.6g}"
+        elif binding < _TIGHTEST:
+            (left, left_binding), (right, right_binding) = arguments
+            left = f"({left})" if left_binding < binding else left
+            right = f"({right})" if right_binding <= binding else right
+            word = f"{left} {word} {right}"
+        elif arguments:
+            word = f"{word}({', '.join(text for text, _ in arguments)})"
+        done.append((word, binding))
+    return "\n".join(text for text, _ in reversed(done))
 
 
 def parse(text: str, primitives: PrimitiveSet, trees: int = 1) -> Tree:
