@@ -39,7 +39,9 @@ def vector_instructions() -> str:
 def numpy_seconds(population: list, steps: int) -> float:
     """For whole episodes, scaled up from fewer steps."""
     wirings = [eel.wiring for eel in population]
-    return seconds(lambda: eel_numpy.evaluate(wirings, steps), warm_up=False) * STEPS / steps
+    start = seconds(lambda: eel_numpy.evaluate(wirings, 0))
+    whole = seconds(lambda: eel_numpy.evaluate(wirings, steps), warm_up=False)
+    return start + (whole - start) * STEPS / steps
 
 
 def env_step(env: gym.Env, action: object) -> float:

@@ -1,13 +1,14 @@
-"""Can each world be learned from its observations? python -m benchmarks.learning [WORLD...]
+"""Can each world be learned from its observations? python -m benchmarks.learning [LESSON...]
 
-Each learner has its default settings and seed 0. It is then scored through `gym.make` on seeds
+Each learner is trained once, from seed 0. It is then scored through `gym.make` on seeds
 that it never met, beside an agent that acts at random and one that does nothing.
 """
 
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -17,38 +18,52 @@ from exapt_evolve import Evaluator, Setup
 from exapt_evolve.neat.method import Neat
 
 TEST_SEEDS = range(10**9, 10**9 + 20)
-FINISH, STOP = [0, 0, 4], 10  # doing nothing, on a board and in a maze
 
 
-def neat(task: str, generations: int, episodes: int = 1, **settings: Any) -> tuple[str, Any]:
-    evaluator = Evaluator(task, episodes=episodes)
-    method = Neat(Setup(*evaluator.arenas[0].spaces, seed=0, population=100), **settings)
+def neat(
+    task: str, options: dict, generations: int, size: int = 100, **settings: Any
+) -> tuple[str, Any]:
+    evaluator = Evaluator(task, options)
+    method = Neat(Setup(*evaluator.arenas[0].spaces, seed=0, population=size), **settings)
     for generation in range(generations):
         agents = method.ask()
-        results = evaluator.evaluate(agents, generation * episodes)
+        results = evaluator.evaluate(agents, seed=generation)
         method.tell(results)
-    return f"NEAT, {generations} generations of 100", agents[results.best()]
+    return f"NEAT, {generations} generations of {size}", agents[results.best()]
 
 
-def ppo(task: str, steps: int) -> tuple[str, Any]:
+def ppo(task: str, options: dict, steps: int) -> tuple[str, Any]:
     import torch
     from stable_baselines3 import PPO
     from stable_baselines3.common.env_util import make_vec_env
 
     torch.set_num_threads(1)
-    envs = make_vec_env(lambda: gym.make(task), 16, seed=0)
+    envs = make_vec_env(lambda: gym.make(task, **options), 16, seed=0)
     model = PPO("MlpPolicy", envs, n_steps=512, batch_size=512, seed=0, device="cpu").learn(steps)
     return f"PPO, {steps:,} steps", lambda observation: model.predict(observation)[0]
 
 
-# The task, how to learn it, and the action that does nothing if that is not zero.
-LESSONS: dict[str, tuple[str, Callable[[str], tuple[str, Any]], Any]] = {
-    "board": ("Exapt/BallGame-v0", lambda task: neat(task, 40, network="recurrent"), FINISH),
-    "maze": ("Exapt/MazeExplore-v0", lambda task: neat(task, 30), STOP),
-    "regression": ("Exapt/Regression-v0", lambda task: neat(task, 100), None),
-    "navigator": ("Exapt/Navigator-v0", lambda task: neat(task, 40), None),
-    "eel": ("Exapt/EelSwim-v0", lambda task: neat(task, 40, network="recurrent"), None),
-    "creature": ("Exapt/RoughTerrain-v0", lambda task: ppo(task, 400_000), None),
+class Lesson(NamedTuple):
+    task: str
+    learn: Callable[..., tuple[str, Any]]
+    options: dict[str, Any] = {}  # noqa: RUF012
+    nothing: Any = None  # the action that does nothing, if that is not zero
+
+
+FINISH, STOP = [0, 0, 4], 10
+LESSONS = {
+    "board": Lesson("BallGame", partial(ppo, steps=150_000), {"min_boxes": 400}, FINISH),
+    "board-neat": Lesson(
+        "BallGame", partial(neat, generations=40, network="recurrent"), {}, FINISH
+    ),
+    "maze": Lesson("MazeExplore", partial(neat, generations=30), {}, STOP),
+    "regression": Lesson("Regression", partial(neat, generations=100)),
+    "navigator": Lesson("Navigator", partial(neat, generations=40)),
+    "eel": Lesson("EelSwim", partial(neat, generations=40, network="recurrent")),
+    "creature": Lesson("RoughTerrain", partial(ppo, steps=400_000)),
+    "creature-neat": Lesson(
+        "RoughTerrain", partial(neat, generations=15, size=40, network="ctrnn")
+    ),
 }
 
 
@@ -69,15 +84,17 @@ def score(env: gym.Env, agent: Any) -> str:
 
 
 def row(world: str) -> str:
-    task, learn, nothing = LESSONS[world]
+    name, learn, options, nothing = LESSONS[world]
+    task = f"Exapt/{name}-v0"
     start = time.process_time()
-    learner, agent = learn(task)
+    learner, agent = learn(task, options)
     cost = f"{time.process_time() - start:.0f} s"
-    env = gym.make(task)
+    env = gym.make(task, **options)
     env.action_space.seed(0)
     idle = np.zeros(env.action_space.shape) if nothing is None else nothing
     scores = (score(env, a) for a in (agent, lambda _: env.action_space.sample(), lambda _: idle))
-    return f"| {' | '.join([task, learner, cost, *scores])} |"
+    label = ", ".join([name, *(f"{key}={value}" for key, value in options.items())])
+    return f"| {' | '.join([label, learner, cost, *scores])} |"
 
 
 if __name__ == "__main__":

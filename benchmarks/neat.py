@@ -1,15 +1,20 @@
 """A NEAT generation, against neat-python's own networks driving the same environment."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import SimpleNamespace
 
 import gymnasium as gym
 import neat
 import numpy as np
 
 from benchmarks.harness import Row, report, seconds
+from benchmarks.peers.pymunk_navigator import PlainNavigator
+from exapt_envs.navigator.cycle import replayed
+from exapt_envs.task import Task
 from exapt_evolve import Evaluator, Setup
 from exapt_evolve.neat.method import Neat
+from exapt_evolve.neat.network import NeatNetwork
 
 POPULATION, EARLIER_GENERATIONS = 100, 10
 SAMPLE = 20  # how many of the peer's episodes are timed
@@ -25,35 +30,55 @@ def play(env: gym.Env, network: object) -> float:
     return info["fitness"]
 
 
-def compare(task: str, network: str, target: float | None) -> Row:
+def play_on_pymunk(task: Task, network: object) -> None:
+    """This world has fewer sensors, so the paths differ, but it does the same kind of work."""
+    start = task.new_state()
+    task.reset(start, 0)
+    world = PlainNavigator(start)
+    unused = [0.0] * (task.observation_space.shape[0] - len(world.sensors()))
+    for _ in range(task.horizon):
+        world.cycle(*network.activate(world.sensors() + unused))
+
+
+def compare(task_id: str, network: str, target: float | None = None) -> Iterator[Row]:
     """Both sides breed with neat-python, and are charged the same for it."""
-    evaluator, env = Evaluator(task), gym.make(task)
+    evaluator, env = Evaluator(task_id), gym.make(task_id)
     method = Neat(Setup(*evaluator.arenas[0].spaces, 0, POPULATION), network=network)
-    breeding, playing = [], []
-    for _ in range(EARLIER_GENERATIONS + 3):
-        start = time.perf_counter()
-        agents = method.ask()
-        asked = time.perf_counter()
-        method.tell(evaluator.evaluate(agents))
-        breeding.append(asked - start)
-        playing.append(time.perf_counter() - asked)
+    for _ in range(EARLIER_GENERATIONS):
+        method.tell(evaluator.evaluate(method.ask()))
+    breeding = seconds(method.ask, repeats=1, warm_up=False)
     genomes = list(method.search.population.values())[:: POPULATION // SAMPLE]
-    theirs = seconds(
-        lambda: [play(env, NETWORKS[network].create(genome, method.config)) for genome in genomes],
-        repeats=2,
-        warm_up=False,
-    )
-    breed = min(breeding[-3:])
-    what = f"A {network} NEAT generation of {POPULATION} on {task}"
-    theirs *= POPULATION / SAMPLE
-    return Row(what, breed + min(playing[-3:]), "neat-python's networks", breed + theirs, target)
+    task = env.unwrapped.task
+
+    def generation(episode: Callable[[object], object]) -> float:
+        def sample() -> None:
+            for genome in genomes:
+                episode(NETWORKS[network].create(genome, method.config))
+
+        return breeding + seconds(sample, repeats=2, warm_up=False) * POPULATION / SAMPLE
+
+    def fresh_agents() -> list[NeatNetwork]:
+        return [NeatNetwork(a.ports, a.nodes, a.links, a.dynamics) for a in method.ask()]
+
+    ours = breeding + seconds(lambda: evaluator.evaluate(fresh_agents()))
+    what = f"A {network} NEAT generation of {POPULATION} on {task_id}"
+    yield Row(what, ours, "neat-python's networks", generation(partial(play, env)), target)
+    if target and network == "feed-forward":
+        yield Row(what, ours, "the same on plain pymunk", generation(partial(play_on_pymunk, task)))
+        logs = []
+        for agent in method.ask():
+            agent.reset()
+            play(env, SimpleNamespace(activate=lambda seen, a=agent: a.act(np.float32(seen))))
+            logs.append(env.unwrapped.state.log["action"].astype(np.float32))
+        floor = seconds(lambda: [replayed(task.rules, 0, actions) for actions in logs])
+        yield Row(what, ours, "the world alone, replaying the actions", floor, at_most=1.2)
 
 
 def rows() -> Iterator[Row]:
     for network in NETWORKS:
-        yield compare("Exapt/Navigator-v0", network, 10)
-    yield compare("Exapt/NavigatorApproach-v0", "feed-forward", None)
-    yield compare("Exapt/EelSwim-v0", "recurrent", None)
+        yield from compare("Exapt/Navigator-v0", network, 10)
+    yield from compare("Exapt/NavigatorApproach-v0", "feed-forward")
+    yield from compare("Exapt/EelSwim-v0", "recurrent")
 
 
 if __name__ == "__main__":

@@ -136,7 +136,7 @@ def _neurons(axes: Axes, agent: SpatialCTRNN, across: int, blocks: int, title: s
     fills = np.where(np.tile(agent.enabled, blocks), colours[is_motor], "white")
     axes.scatter(*places[~is_motor].T, size, colours[~is_motor], zorder=3)
     axes.scatter(*places[is_motor].T, size, fills, marker="s", edgecolors=colours[is_motor], zorder=3)
-    axes.margins(0.03, 0.2)
+    axes.margins(0.08 if blocks == 1 else 0.01, 0.2)
     axes.set_aspect("equal")
     axes.set_axis_off()
     axes.set_title(title, fontsize=10)
