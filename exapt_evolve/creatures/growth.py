@@ -54,12 +54,8 @@ class _Embryo(NamedTuple):
 def grow(forms: tuple[Form, ...], max_segments: int = 40, max_depth: int = 12) -> Grown:
     """The body that grows depth first from type 0, as deep as `max_segments` allows."""
     room = max_segments + 1
-    embryo = _Embryo(
-        *np.zeros((4, room), np.int64),
-        np.zeros(room),
-        *np.zeros((3, room, 3)),
-        np.tile(UPRIGHT, (room, 1, 1)),
-    )
+    indices, vectors = np.zeros((4, room), np.int64), np.zeros((3, room, 3))
+    embryo = _Embryo._make([*indices, np.zeros(room), *vectors, np.tile(UPRIGHT, (room, 1, 1))])
     blueprints = np.frombuffer(b"".join(map(_blueprint, forms)), _BLUEPRINT)
     count = _grow(blueprints, embryo, max_depth)
     grown = _Embryo(*(column[:count].copy() for column in embryo))
@@ -78,8 +74,9 @@ def _blueprint(form: Form) -> bytes:
         blueprint[name] = getattr(shape, name)
     buds = [bud for branch in form.branches if branch.enabled for bud in _buds(branch)]
     blueprint["buds"] = len(buds)
-    for name, column in zip(("bud_kinds", "bud_places", "bud_turns"), zip(*buds), strict=False):  # noqa: B905
-        blueprint[name][: len(buds)] = column
+    for index, bud in enumerate(buds):
+        for name, value in zip(("bud_kinds", "bud_places", "bud_turns"), bud, strict=True):
+            blueprint[name][index] = value
     return blueprint.tobytes()
 
 
@@ -178,8 +175,8 @@ def _intersects(embryo: _Embryo, new: int) -> bool:
 @kernel
 def _grow_to_depth(blueprints: Floats, embryo: _Embryo, depth: int) -> int:
     """How many segments grow, stopping as soon as there is one too many."""
-    count, parent = np.int64(1), np.int64(0)
-    _start(blueprints, embryo, parent, parent - 1, parent)
+    count, parent = 1, 0
+    _start(blueprints, embryo, 0, -1, 0)
     while parent >= 0 and count < len(embryo.parents):
         stem, bud = blueprints[embryo.kinds[parent]], embryo.next_buds[parent]
         if bud == stem["buds"] or embryo.depths[parent] == depth:
