@@ -90,7 +90,8 @@ class TaskVectorEnv(gym.vector.VectorEnv[Floats, Any, Floats]):
         self._limit = settings.max_episode_steps or _NO_LIMIT
         self._actions = np.tile(action_buffer(self.single_action_space), (self.num_envs, 1))
         self._action_shape = (self.num_envs, *(self.single_action_space.shape or ()))
-        self._observations = np.zeros(self.observation_space.shape, self.observation_space.dtype)
+        space = self.task.observation_space
+        self._observations: Floats = np.zeros((self.num_envs, *space.shape), space.dtype)
         self._statuses = np.zeros(self.num_envs, np.int64)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._running = np.zeros(self.num_envs, np.bool_)

@@ -50,7 +50,7 @@ class Splitter:
 
 
 def _cores() -> int:
-    return int(config.NUMBA_NUM_THREADS)
+    return int(config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
 @functools.cache

@@ -24,6 +24,8 @@ class VectorTaskSwitch(Stages, ManyWrapper):
     `stages` has each copy's stage, and `stage` is the highest.
     """
 
+    _observations: Any = None
+
     @property
     def stages(self) -> Floats:
         return np.where(self.moved, self._last_stage, self._earlier.stages if self._earlier else 0)
@@ -33,11 +35,7 @@ class VectorTaskSwitch(Stages, ManyWrapper):
         observations, info = self._begin(mask, seed, options)
         self._waiting[mask] = False
         self._start_counting(mask)
-        return observations, {
-            **info,
-            "task": np.where(mask, self._tasks, None),
-            "_task": mask.copy(),
-        }
+        return observations, {**info, "task": self._tasks_of(mask), "_task": mask.copy()}
 
     def step(self, actions: Any) -> tuple[Any, Floats, Floats, Floats, Info]:
         result = self._step_both(actions) if self._mixed else self.env.step(actions)
@@ -73,7 +71,6 @@ class VectorTaskSwitch(Stages, ManyWrapper):
         self._counting = np.zeros(self.num_envs, np.bool_)
         self._returns = np.zeros(self.num_envs)
         self._tasks = np.full(self.num_envs, self._names[0], object)
-        self._observations: Any = None
 
     def _stage_in_force(self) -> int:
         return int(self.stages.max())
@@ -102,7 +99,7 @@ class VectorTaskSwitch(Stages, ManyWrapper):
 
     def _after_autoreset(self, began: Floats, info: Info) -> Info:
         if self._mode is AutoresetMode.SAME_STEP:
-            self._add_to_last_info(info, "task", np.where(began, self._tasks, None), began)
+            self._add_to_last_info(info, "task", self._tasks_of(began), began)
         movers = began & (self.moved != self._choose_second())
         if movers.any():
             last = {key: info[key] for key in _OF_THE_LAST_EPISODE if key in info}
@@ -137,6 +134,9 @@ class VectorTaskSwitch(Stages, ManyWrapper):
         self._counting[began] = self.stages[began] == self._last_stage - 1
         before = self._earlier._tasks if self._earlier else self._names[0]
         self._tasks = np.where(self.moved, self._names[1], before).astype(object)
+
+    def _tasks_of(self, mask: Floats) -> Floats:
+        return np.where(mask, self._tasks, np.array(None))
 
 
 def require_partial_resets(env: Any) -> None:
