@@ -46,7 +46,7 @@ def model_xml(body: Body, physics: Physics, state: Arrays) -> str:
     # Parked spheres sleep. A falling one is so fast that its contacts must be foreseen.
     extra = "enable" if spheres else "disable"
     # Running out of memory is fatal, and memory that is never touched costs nothing.
-    memory = max_rows(state) * (4096 + 128 * (len(body) + 3 * spheres))
+    memory = max_rows(state) * (4096 + 128 * len(body))
     return f"""<mujoco>
 <compiler angle="radian"/><size memory="{memory}"/>
 <option timestep="{step}" gravity="0 0 {-physics.gravity * METRES}" {water * physics.water}>
