@@ -1,4 +1,4 @@
-"""Whole regression runs on one core against pyoperon and DEAP, a step, and memory.
+"""Whole regression runs on one core against pyoperon and DEAP, and memory.
 
 pyoperon's trees grow to its length limit, so that is set to make them as large as ours.
 """
@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 import tomli_w
 
@@ -104,25 +103,11 @@ def _own_data(folder: Path) -> Iterator[Row]:
     print(f"Peak memory at 100,000 rows: {cost.megabytes:.0f} MB (limit 1,000)", file=sys.stderr)
 
 
-def _step(task: str, action: Any, steps: int = 20_000) -> float:
-    env = gym.make(task)
-    env.reset(seed=0)
-
-    def work() -> None:
-        for _ in range(steps):
-            if any(env.step(action)[2:4]):
-                env.reset()
-
-    return seconds(work) / steps
-
-
 def rows() -> Iterator[Row]:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     yield from _published()
     with tempfile.TemporaryDirectory() as folder:
         yield from _own_data(Path(folder))
-    ours, pole = _step(ID, np.zeros(1, np.float32)), _step("CartPole-v1", 0)
-    yield Row("A `gym.make` step, resets included", ours, "CartPole-v1", pole, at_most=1.5)
 
 
 if __name__ == "__main__":

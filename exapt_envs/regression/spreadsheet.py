@@ -68,7 +68,8 @@ def _read(
     if fault := table.first_fault(columns):
         place, row = fault
         where = f"line {lines[row]}, column {chosen[place] + 1} ({names[chosen[place]]!r})"
-        advice = "; to leave the column out, list the others as inputs" if row == 0 else ""
+        all_words = np.isnan(columns[place]).all()
+        advice = "; to leave the column out, list the others as inputs" if all_words else ""
         raise ValueError(f"{where}: {table.describe(cells[place][row])}{advice}")
     return Table(tuple(names[index] for index in chosen), columns)
 

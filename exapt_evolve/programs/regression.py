@@ -170,14 +170,23 @@ class RegressionLanguage(Language):
         count, key = len(programs), (id(task), trial.seed if task.draws_samples else 0)
         exam = self._exams.get(key)
         if exam is None:
-            if len(task.input_names) != len(self.inputs):
-                return None
+            self._check_inputs(task)
             exam = _Exam(task, trial.seed, count)
             if count > 1:  # a lone champion's tests should not displace the population's
                 self._keep(key, exam)
         outcomes = task.new_outcomes(count)
         _score(programs.nodes, programs.starts, outcomes, *exam.arguments)
         return outcomes
+
+    def _check_inputs(self, task: Regression) -> None:
+        """Inputs are read by position, so other names are fine but another order is a mistake."""
+        theirs = self._make_words(task.input_names)
+        reordered = theirs != self.inputs and set(theirs) == set(self.inputs)
+        if reordered or len(theirs) != len(self.inputs):
+            raise ValueError(
+                f"these programs read {', '.join(self.inputs)}, but the task has "
+                f"{', '.join(theirs)}; choose and order the columns with inputs="
+            )
 
     def _keep(self, key: tuple[int, int], exam: _Exam) -> None:
         exams = self._exams

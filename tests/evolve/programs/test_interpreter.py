@@ -15,7 +15,7 @@ from tests.evolve.programs.plain import EVERYTHING, MEMORY, SHARED, text, tree
 def _primitive(world, slot, first, second):
     """The compiled twin of `plain.Machine`. Its world is a count and then the acts."""
     if slot == 4:
-        return float(world[0] > first), False
+        return 1.0 * (world[0] > first), False
     if slot > 0:
         world[0] += 1
         world[int(world[0])] = 0.5 if slot == 1 else first if slot == 2 else first - second
@@ -109,7 +109,9 @@ def test_worked_pruning(program, value_needed, kept):
     assert text(_pruned(tree(program), value_needed)) == kept
 
 
-@pytest.mark.parametrize("names", [EVERYTHING.by_name, "ERC two x + if ifeq do set tick".split()])
+@pytest.mark.parametrize(
+    "names", [EVERYTHING.by_name, ["ERC", "two", "x", "+", "if", "ifeq", "do", "set", "tick"]]
+)
 def test_random_trees_equal_the_plain_interpreter_pruned_or_not(names):
     inputs = np.random.default_rng(0).uniform(-1, 1, (1500, 2)).tolist()
     trees = plain.outcomes(sized_tree, EVERYTHING.only(names).palette, 80, 5, draws=len(inputs))

@@ -4,7 +4,7 @@ import pytest
 
 from exapt_envs.compiled.rng import new_rng
 from exapt_envs.task import FITNESS
-from exapt_evolve import Evaluator, Setup
+from exapt_evolve import Evaluator, Setup, load_champion, run_study
 from exapt_evolve.programs import regression
 from exapt_evolve.programs.agents import Program, Programs
 from exapt_evolve.programs.encoding import GeneticProgramming, TreeEncoding
@@ -81,6 +81,25 @@ def test_a_program_replays_through_gym_make():
     assert info["fitness"] == Evaluator(ID, {"target": "f4"}).evaluate(population, 5).fitness[0]
     with pytest.raises(ValueError, match="task_options"):
         program.act(gym.make(ID).reset()[0])
+
+
+@pytest.mark.parametrize("names", ["yxzt", "xyt"])
+def test_columns_that_differ_from_the_programs_are_refused(names):
+    evaluator = Evaluator(ID, {"data": {name: [1, 2] for name in names}})
+    with pytest.raises(ValueError, match="these programs read x, y, z, but"):
+        evaluator.evaluate(Programs.of(XYZ, [Program.parse("z", XYZ)]))
+
+
+def test_a_study_of_a_file_tests_on_held_out_rows_and_records_sizes(tmp_path):
+    np.savetxt(tmp_path / "table.txt", POINTS, header="a b c")
+    options = {"data": str(tmp_path / "table.txt"), "holdout": 0.25}
+    study = {"runs": 1, "pictures": 0, "method": {"name": "gp"}, "recorders": ["program-sizes"]}
+    study["arms"] = {"fit": {"stages": [{"task": ID, "options": options, "generations": 5}]}}
+    (run,) = run_study(study, tmp_path / "out", workers=0, quiet=True).runs()
+    row, champion = run.record()["row"], load_champion(tmp_path / "out")
+    assert row["test_fitness"] == champion.evaluate(rows="testing") > 2 * row["fitness"]
+    assert row["size"] == champion.policy.size
+    assert (run.path / "champion.txt").read_text().strip() == str(champion.policy.pruned())
 
 
 def test_the_cache_is_bounded(monkeypatch):
