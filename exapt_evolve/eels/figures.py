@@ -134,8 +134,10 @@ def _neurons(axes: Axes, agent: SpatialCTRNN, across: int, blocks: int, title: s
         axes.plot(*line.T, color=colours[sender], linewidth=thickness, alpha=0.55)
     is_motor = np.tile(np.arange(len(agent.places)) >= agent.interneurons, blocks)
     fills = np.where(np.tile(agent.enabled, blocks), colours[is_motor], "white")
-    axes.scatter(*places[~is_motor].T, size, colours[~is_motor], zorder=3)
-    axes.scatter(*places[is_motor].T, size, fills, marker="s", edgecolors=colours[is_motor], zorder=3)
+    x, y = places[~is_motor].T
+    axes.scatter(x, y, size, colours[~is_motor], zorder=3)
+    x, y = places[is_motor].T
+    axes.scatter(x, y, size, fills, marker="s", edgecolors=list(colours[is_motor]), zorder=3)
     axes.margins(0.08 if blocks == 1 else 0.01, 0.2)
     axes.set_aspect("equal")
     axes.set_axis_off()

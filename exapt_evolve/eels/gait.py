@@ -21,7 +21,7 @@ class Gait(NamedTuple):
     @property
     def used(self) -> Floats:
         """Shape (faces,): whether the motor ever pulls, in any block."""
-        return (self.actions > 0).any(axis=(0, 1))
+        return self.actions.max(axis=(0, 1)) > 0
 
     @property
     def oscillating(self) -> Floats:

@@ -89,7 +89,8 @@ class CmaEs:
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        for name, value in state["optimiser"].items():
+        for name in vars(self.optimiser).keys() - {"_rng"}:
+            value = state["optimiser"][name]
             setattr(self.optimiser, name, value.copy() if isinstance(value, np.ndarray) else value)
         self._samples, self._costs = self.encoding.from_state(state["samples"]), state["costs"]
         self._generation, self._switched, self._foreign = state["progress"]

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import inspect
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import gymnasium as gym
 import numpy as np
@@ -37,7 +37,7 @@ class PpoSettings(Settings):
 
     copies: int = Field(8, ge=1, le=4096)  # of the environment
     n_steps: int = Field(256, ge=2, le=1_000_000)  # of each copy, between updates
-    layers: list[int] = Field([64, 64], max_length=16)
+    layers: list[Annotated[int, Field(ge=1, le=4096)]] = Field([64, 64], max_length=16)
 
 
 class Ppo:

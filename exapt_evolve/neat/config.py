@@ -132,8 +132,8 @@ def _parse(values: Mapping[str, Mapping[str, Any]]) -> neat.Config:
 
 
 def _sections(config: neat.Config) -> dict[str, list[str]]:
-    parts = (config.genome_config, config.reproduction_config)
-    parts += (config.species_set_config, config.stagnation_config)
+    parts = [config.genome_config, config.reproduction_config]
+    parts += [config.species_set_config, config.stagnation_config]
     keys = {
         t.__name__: [p.name for p in part._params] for t, part in zip(TYPES, parts, strict=True)
     }

@@ -41,7 +41,10 @@ def genes_of(genome: Any) -> tuple[list[Node], list[Link]]:
         Node(n.key, n.bias, n.response, n.activation, n.aggregation, n.time_constant)
         for n in genome.nodes.values()
     ]
-    links = [Link(*c.key, c.weight, c.enabled, c.innovation) for c in genome.connections.values()]
+    links = [
+        Link(source, target, c.weight, c.enabled, c.innovation)
+        for (source, target), c in genome.connections.items()
+    ]
     return nodes, links
 
 

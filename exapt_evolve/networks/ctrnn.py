@@ -171,10 +171,8 @@ def _checked_wiring(ports: Ports, wiring: Wiring) -> Wiring:
         "weights": (min(len(wiring.weights), neurons), neurons),
         **dict.fromkeys(("threshold", "time_constant", "kick"), (neurons,)),
     }
-    sound = Wiring(
-        *(checked(name, getattr(wiring, name), size, np.float32) for name, size in shapes.items()),
-        checked("motors", wiring.motors, (ports.outputs,), np.int64),
-    )
+    arrays = {n: checked(n, getattr(wiring, n), shape, np.float32) for n, shape in shapes.items()}
+    sound = Wiring(**arrays, motors=checked("motors", wiring.motors, (ports.outputs,), np.int64))
     if (sound.time_constant < 1).any():
         raise ValueError("a time constant must be at least 1 step")
     if ((sound.motors < -1) | (sound.motors >= neurons)).any():
