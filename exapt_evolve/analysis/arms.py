@@ -1,5 +1,6 @@
 """The finished runs of one or more study folders, as arms that can be compared."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -184,6 +185,13 @@ def _short_names(folders: Sequence[StudyFolder]) -> list[str]:
     raise ValueError("the same folder is named twice")
 
 
+def _shared_start(labels: list[str]) -> str:
+    """The words that all of them start with, or else the first."""
+    starts = [labels[0][: gap.start()] for gap in re.finditer(r"[-_ ]", labels[0])]
+    shared = [start for start in starts if all(label.startswith(start) for label in labels)]
+    return shared[-1] if shared and len(labels) > 1 else labels[0]
+
+
 def families(arms: Sequence[Arm]) -> list[Family]:
     controls = {arm.control for arm in arms}
     groups: dict[Any, list[Arm]] = {}
@@ -201,5 +209,8 @@ def families(arms: Sequence[Arm]) -> list[Family]:
         Family(sorted(group, key=lambda arm: arm not in controls)) for group in groups.values()
     ]
     for family in found if len(found) > 1 else ():
-        family.title = family.first.label
+        family.title = _shared_start([arm.label for arm in family.arms])
+    if len({family.title for family in found}) < len(found):
+        for family in found:
+            family.title = family.first.label
     return found

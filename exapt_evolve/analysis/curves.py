@@ -27,18 +27,19 @@ def grid(histories: Sequence[History], axis: str = "generation") -> Floats:
 def sampled(
     histories: Sequence[History], column: str, places: Floats, axis: str = "generation"
 ) -> Floats:
-    """Shape (runs, places): each run's latest value, so a run that ends early keeps its last.
+    """Shape (runs, places): straight between logged values. A run that ends early keeps its last.
 
     NaN before a run starts, while the column is empty, and after every run has ended.
     """
     samples = np.full((len(histories), len(places)), np.nan)
     for row, history in zip(samples, histories, strict=True):
         if column in history:
-            # A held-out test stands until the next one.
+            # Held-out tests are sparse, while any other gap means that there was no value.
             tests = column.startswith("test_")
             known = np.isfinite(history[column]) if tests else slice(None)
-            latest = np.searchsorted(history[axis][known], places, "right")
-            row[:] = np.append(np.nan, history[column][known])[latest]
+            logged = history[axis][known]
+            if len(logged):
+                row[:] = np.interp(places, logged, history[column][known], left=np.nan)
     samples[:, places > max(history[axis][-1] for history in histories)] = np.nan
     return samples
 

@@ -67,13 +67,13 @@ class Forgetting(NamedTuple):
     at_shift: Estimate
     at_end: Estimate
     change: Estimate  # from the shift to the end; below 0 is worse
-    kept: float  # the share of the gain up to the shift that remains; NaN if there was none
+    kept: float  # the share of the gain up to the shift that remains; NaN if none is clear
     robust: bool  # whether these are medians, with `kept` found from their logarithms
 
     @property
     def kind(self) -> str:
         if np.isnan(self.kept):
-            return "nothing to lose"
+            return "no clear gain"
         return "cumulative" if self.kept >= KEPT_ENOUGH else "replacement"
 
 
@@ -98,9 +98,11 @@ def forgetting(shift: Shift) -> Forgetting | None:
     levels = np.array([start.value, middle.value, end.value])
     if robust:
         levels = np.log(np.maximum(levels, values[values > 0].min()))
-    learned, left = (levels[1:] - levels[0]) * (1 if maximise else -1)
-    change = typical((values[:, 2] - values[:, 1]) * (1 if maximise else -1), robust)
-    return Forgetting(start, middle, end, change, left / learned if learned > 0 else np.nan, robust)
+    sign = 1 if maximise else -1
+    learned, left = sign * (levels[1:] - levels[0])
+    rise, change = (typical(step, robust) for step in sign * np.diff(values).T)
+    doubtful = not learned > 0 or rise.low <= 0
+    return Forgetting(start, middle, end, change, np.nan if doubtful else left / learned, robust)
 
 
 class Transfer(NamedTuple):

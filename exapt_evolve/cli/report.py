@@ -21,10 +21,13 @@ def report(folders: tuple[Path, ...], **options: Any) -> None:
     from exapt_evolve.storage.folder import StudyFolder
 
     studies = [StudyFolder(folder) for folder in folders]  # refused before the slow imports
+    from rich.console import Console
+
     from exapt_evolve.report.blocks import Finding, Note
     from exapt_evolve.report.page import write_report
 
-    written = write_report(*studies, **options)
+    with Console(stderr=True).status("Writing the report"):
+        written = write_report(*studies, **options)
     for block in written.sections["Verdict"]:
         if isinstance(block, Note):
             click.echo(textwrap.fill(block.text, 100))

@@ -165,5 +165,6 @@ def mark_switch(axes: Axes, x: float, pen: Pen) -> None:
 
 def legend(axes: Axes, names: Sequence[str], chosen: Sequence[Pen]) -> None:
     lines = [Line2D([], [], color=pen.colour, linestyle=pen.dashes) for pen in chosen]
-    wrapped = [textwrap.fill(short(name, 44), 24) for name in names]
+    width = 30 if len(axes.figure.axes) == 1 else 19
+    wrapped = [textwrap.fill(short(name, 44), width) for name in names]
     axes.legend(lines, wrapped, loc="upper left", bbox_to_anchor=(1, 1), handlelength=2.4)

@@ -10,15 +10,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from exapt_evolve.analysis.arms import Arm
-from exapt_evolve.analysis.knockouts import MATTERS, MAX_PARTS, ROLES, Knockouts, knock_out
+from exapt_evolve.analysis.knockouts import MATTERS, ROLES, Knockouts, knock_out
 from exapt_evolve.analysis.shifts import shifts
 from exapt_evolve.champions import Champion
 from exapt_evolve.evaluation.arena import AgentError
 from exapt_evolve.replay.casting import champions_of_run, on_task
 from exapt_evolve.replay.portrait import portrait
 from exapt_evolve.report.blocks import Blocks, Gallery, Note, Picture, Table, number
-from exapt_evolve.report.charts import COLOURS, FAINT, Sheet, label, short
-from exapt_evolve.report.subject import Subject
+from exapt_evolve.report.charts import COLOURS, FAINT, Sheet, label
+from exapt_evolve.report.subject import Comparison, Subject
 
 MOST_ARMS = 3
 MOST_PICTURES = 8  # for one arm
@@ -27,10 +27,15 @@ SECONDS = 6.0
 
 
 def _featured(subject: Subject) -> list[Arm]:
-    """The arm that won most often, its control, and then the next best."""
-    ranked = sorted(subject.comparisons, key=lambda each: -np.nan_to_num(each.verdict.wins))
+    """The arm with the clearest effect, its control, and then the next clearest."""
+    ranked = sorted(subject.comparisons, key=_interest, reverse=True)
     arms = [arm for each in ranked if shifts(each.arm) for arm in (each.arm, each.against)]
     return list(dict.fromkeys([*arms, *subject.arms]))[:MOST_ARMS] if subject.champions else []
+
+
+def _interest(comparison: Comparison) -> tuple[bool, float]:
+    verdict = comparison.verdict
+    return verdict.word == "helped", float(np.nan_to_num(abs(verdict.wins - 0.5)))
 
 
 @contextmanager
@@ -61,9 +66,10 @@ def _scenes(arm: Arm, champions: list[Champion]) -> Iterator[tuple[str, Champion
     """Each champion on its own task, and the last one before the end on the last task too."""
     niched = len(arm.niches) > 1
     for champion in champions:
-        task = champion.task.id.rpartition("/")[2].removesuffix("-v0")
-        where = f"Niche {champion.origin.get('niche')}, g" if niched else "G"
-        when = f"{where}eneration {champion.origin.get('generation')}"
+        niche, generation = champion.origin["niche"], champion.origin["generation"]
+        stages = arm.median_run.record["stages"]
+        task = next(s["tasks"][niche] for s in stages if s["last_generation"] >= generation)
+        when = f"Niche {niche}, generation {generation}" if niched else f"Generation {generation}"
         yield f"{when}, on {task}: {number(champion.fitness)}", champion
         if not niched and len(champions) > 1 and champion is champions[-2]:
             moved = on_task(champion, champions[-1].task)
@@ -81,7 +87,8 @@ class _Dissection(NamedTuple):
 def knockouts(subject: Subject) -> Blocks:
     notes: dict[Note, None] = {}
     done: list[_Dissection] = []
-    for arm in [arm for arm in _featured(subject) if shifts(arm)][:2]:
+    controls = {arm.control for arm in subject.arms}
+    for arm in [arm for arm in _featured(subject) if shifts(arm) and arm not in controls][:2]:
         with _excusing(notes, f"No knockouts for {arm.label}"):
             done += _dissect(arm)
     yield from notes
@@ -89,13 +96,13 @@ def knockouts(subject: Subject) -> Blocks:
         return
     yield Table(
         "knockout-roles",
-        f"Each part of the median run's champions, up to {MAX_PARTS:,}, was removed in turn. A "
-        f"part serves a task if that costs more than {MATTERS:.0%} of the champion's fitness "
-        "there.",
-        ("arm", "champion", "old task", "fitness", "new task", "its fitness", *ROLES),
+        "Parts of the median run's champions were removed in turn: all of them, or an even sample "
+        f"if episodes are long. A part serves a task if that costs over {MATTERS:.0%} of the "
+        "champion's fitness there, or on the old task, of the earlier champion's if that was more.",
+        ("arm", "champion", "old task", "fitness", "new task", "its fitness", "parts", *ROLES),
         [
-            [arm.label, moment, old, found.intact[0], new, found.intact[1]]
-            + [Counter(found.roles)[role] for role in ROLES]
+            [arm.label, moment, old, found.intact[0], new, found.intact[1], found.total]
+            + [found.roles.count(role) for role in ROLES]
             for arm, moment, old, new, found in done
         ],
     )
@@ -128,21 +135,15 @@ def _dissect(arm: Arm) -> Iterator[_Dissection]:
     champions = champions_of_run(arm.median_run.folder.path)
     after = [each for each in champions if each.origin.get("niche") == shift.niche][-1]
     before = [c for c in champions if c.origin.get("niche") == shift.source and c is not after][-1]
-    old, new = (arm.study.task_in(arm.name, task) for task in (shift.old, shift.new))
     old, new = (
-        champion.task
-        if champion.task.id == task.id and not task.tighten
-        else on_task(after, task).task
-        for champion, task in ((before, old), (after, new))
+        on_task(after, arm.study.task_in(arm.name, task)).task for task in (shift.old, shift.new)
     )
-    moments = (
-        ("at the switch", "at the end")
-        if shift.source == shift.niche
-        else (shift.source, shift.niche)
-    )
-    for moment, champion in zip(moments, (before, after), strict=True):
-        found = knock_out(champion, old, new, max(1, min(arm.study.test.episodes, 3)))
-        yield _Dissection(arm, moment, shift.old, shift.new, found)
+    episodes = 1 if new.seeds == "run" else 3  # such a champion knows only its own episode
+    moved = shift.source != shift.niche
+    first = knock_out(before, old, new, episodes)
+    yield _Dissection(arm, shift.source if moved else "at the switch", shift.old, shift.new, first)
+    last = knock_out(after, old, new, episodes, old_best=first.intact[0])
+    yield _Dissection(arm, shift.niche if moved else "at the end", shift.old, shift.new, last)
 
 
 def _examples(found: Knockouts) -> list[int]:
@@ -157,6 +158,10 @@ def _examples(found: Knockouts) -> list[int]:
     )
 
 
+def _clipped(text: str, length: int = 26) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
 def _draw_losses(axes: Axes, dissection: _Dissection) -> None:
     found = dissection.found
     order = _examples(found)
@@ -164,7 +169,7 @@ def _draw_losses(axes: Axes, dissection: _Dissection) -> None:
     old = axes.barh(rows - 0.19, 100 * found.losses[order, 0], 0.36, color=COLOURS[4])
     new = axes.barh(rows + 0.19, 100 * found.losses[order, 1], 0.36, color=COLOURS[0])
     axes.axvline(0, color=FAINT, linewidth=1)
-    axes.set_yticks(rows, [short(found.parts[index], 28) for index in order], fontsize=8.5)
+    axes.set_yticks(rows, [_clipped(found.parts[index]) for index in order], fontsize=8.5)
     axes.invert_yaxis()
     axes.grid(False, axis="y")
     label(axes, "% of fitness lost")

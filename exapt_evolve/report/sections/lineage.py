@@ -53,8 +53,8 @@ def lineage(subject: Subject) -> Blocks:
 def _ancestors(arm: Arm) -> list[tuple[Any, ...]]:
     rows = []
     for run in arm.runs:
-        if LINEAGE in run.record["files"]:
-            switch = read_json(run.folder.path / LINEAGE)["switches"][-1]
+        if (file := run.folder.path / LINEAGE).is_file():
+            switch = read_json(file)["switches"][-1]
             columns = zip(switch["shares"], switch["old_ranks"], switch["new_ranks"], strict=True)
             rows += [(run.folder.seed, n, *values) for n, values in enumerate(columns) if values[0]]
     return rows

@@ -15,6 +15,7 @@ from exapt_evolve.report.charts import Pen, Sheet, label, legend, mark, pens, us
 from exapt_evolve.report.subject import MOST_LINES, Panel, Subject
 
 CORNERS = 40  # of a path: with more, the noise between generations hides its course
+_SOON = np.array([0, 0.15, 0.35, 0.65])  # extra corners, where a path turns sharply after a shift
 
 
 class _Plane(NamedTuple):
@@ -83,7 +84,7 @@ def _draw_plane(axes: Axes, plane: _Plane) -> None:
     if tall:
         use_logarithms(axes, np.concatenate(up), "y")
     measures = travellers[0][0].task_measures
-    label(axes, measures[plane.old]["name"], measures[plane.new]["name"])
+    label(axes, *(f"{measures[task]['name']}, on {task}" for task in (plane.old, plane.new)))
     legend(axes, [path.name for path in found], chosen)
 
 
@@ -111,7 +112,7 @@ def _path(arm: Arm, niche: str, plane: _Plane) -> _Path:
     places = np.linspace(0, max(history["generation"][-1] for history in histories), CORNERS)
     if (shift := _shift(arm, niche, plane)) and (lost := forgetting(shift)):
         moment = np.median(finite([shift.moment(run) for run in arm.runs]))
-        places = np.union1d(places, moment)
+        places = np.union1d(places, np.minimum(moment + places[1] * _SOON, places[-1]))
         name, turn = f"{name}: {lost.kind}", int(np.searchsorted(places, moment))
     columns = [column_for(histories[0], task) or "" for task in (plane.old, plane.new)]
     tests = [f"test_{task}" for task in (plane.old, plane.new)]
