@@ -82,14 +82,17 @@ class Sheet:
         self._left_out, across = len(titles) - count, min(across, count)
         down = math.ceil(count / across)
         size = WIDTH, down * height * (1.15 if count == 1 else 1)
-        self.figure = Figure(size, layout=ConstrainedLayoutEngine(h_pad=0.08))
+        self.figure = Figure(size)
         self.axes = [self.figure.add_subplot(down, across, n + 1) for n in range(count)]
         for axes, title in zip(self.axes, titles, strict=False):
             axes.set_title(short(title, 90 // across))
+            axes.locator_params(nbins=6)
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter(FuncFormatter(_tick))
 
     def chart(self, name: str, caption: str) -> Chart:
+        # Laid out here, since a figure that has its own layout engine is drawn twice when saved.
+        ConstrainedLayoutEngine(h_pad=0.08).execute(self.figure)
         buffer = io.BytesIO()
         self.figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator")))
         if self._left_out:

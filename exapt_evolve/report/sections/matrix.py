@@ -45,7 +45,7 @@ def matrix(subject: Subject) -> Blocks:
         )
     places = np.arange(len(tasks))
     mesh = axes.pcolormesh(places, places, wins, cmap="PuOr", vmin=0, vmax=100, ec="white")
-    sheet.figure.colorbar(mesh, label="% of pairings won")
+    sheet.figure.colorbar(mesh, label="% of pairings won", use_gridspec=False)
     names = [short(task, 20) for task in tasks]
     axes.set_xticks(places, names, rotation=30 * (len(tasks) * max(map(len, names)) > 80))
     axes.set_yticks(places, names)
