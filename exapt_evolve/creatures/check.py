@@ -1,21 +1,25 @@
 """Retesting a run's champion, to expose luck and gaits that only exploit a solver."""
 
+import dataclasses
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import Field
 
+from exapt_envs.creature.body import Body
 from exapt_envs.creature.task import ENGINES, CreatureTask
 from exapt_envs.settings import Settings
 from exapt_evolve.catalogue import AGENTS
 from exapt_evolve.champions import agent_from_data, agent_to_data
+from exapt_evolve.creatures.agent import Creature
 from exapt_evolve.recorders.base import Recorder
 
 if TYPE_CHECKING:
     from exapt_evolve.running.run import Run
 
 FINE_STEP = 0.001
+_NUDGE = 1e-6
 
 
 class _CheckSettings(Settings):
@@ -27,17 +31,18 @@ class ChampionCheck(Recorder):
 
     `unseen_fitness` is on the task as it stands, `other_engine_fitness` on the other engine if
     that is installed, and `fine_step_fitness` at a 1 ms step. `first_unseen_fitness` is that of
-    the first generation's best, on the same seeds.
+    the first generation's best, on the same seeds. Where a task ignores its seed, each trial
+    has a `nudged` body instead.
     """
 
     def __init__(self, run: "Run", **settings: Any) -> None:
         super().__init__(run)
-        seeds = _CheckSettings.parse(settings).seeds
+        self._seeds = _CheckSettings.parse(settings).seeds
         self._task = run.study.outcome_task(run.arm_name)
         task = run.evaluator(self._task).arenas[0].task
         if not isinstance(task, CreatureTask):
             raise ValueError(f"creature-check needs a creature task, and {self._task!r} is not one")
-        self._seeds = seeds if task.seeded else 1
+        self._scenery = task
         self._other_engine = next(engine for engine in ENGINES if engine != task.engine)
         self._first: Any = None
 
@@ -64,6 +69,20 @@ class ChampionCheck(Recorder):
         self._first = state and agent_from_data(state["kind"], state["agent"])
 
     def _mean(self, agent: Any, **options: Any) -> float:
-        evaluator = self.run.evaluator(self._task, **options)
-        seeds = self.run.test_seed + len(evaluator.arenas) * np.arange(self._seeds)
-        return float(np.mean([evaluator.evaluate([agent], s).fitness[0] for s in seeds.tolist()]))
+        scores = []
+        for trial in range(self._seeds):
+            twin = agent
+            if not self._scenery.seeded and isinstance(agent, Creature):
+                twin = Creature(agent.genome, nudged(agent.body, trial), agent.kinds)
+            elif not self._scenery.seeded:
+                options["body"] = nudged(self._scenery.phenotype, trial)
+            evaluator = self.run.evaluator(self._task, **options)
+            seed = self.run.test_seed + trial * len(evaluator.arenas)
+            scores.append(evaluator.evaluate([twin], seed).fitness[0])
+        return float(np.mean(scores))
+
+
+def nudged(body: Body, seed: int) -> Body:
+    """The body with its edges changed by up to a millionth, which sends a chaotic gait astray."""
+    changes = np.random.default_rng(seed).uniform(-_NUDGE, _NUDGE, body.sizes.shape)
+    return dataclasses.replace(body, sizes=body.sizes * (1 + changes))

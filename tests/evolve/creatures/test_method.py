@@ -129,6 +129,19 @@ def test_the_check_leaves_a_blank_for_an_engine_that_is_not_installed(tmp_path, 
     assert float(row["unseen_fitness"]) > 0
 
 
+@pytest.mark.parametrize("method", ["creature-ga", "ctrnn"])
+def test_the_check_nudges_the_body_where_seeds_make_no_difference(method, tmp_path):
+    options = {**SHORT, "body": "snake"}
+    changes = {
+        "method": {"name": method},
+        "tasks": {"rough": {"id": "Exapt/Jump-v0", "options": options}},
+    }
+    folder = run_study(tiny_study() | changes, tmp_path, workers=0, quiet=True).path
+    (row,) = csv.DictReader((folder / "results.csv").read_text().splitlines())
+    assert float(row["unseen_fitness"]) != float(row["fitness"])
+    assert float(row["unseen_fitness"]) == pytest.approx(float(row["fitness"]), rel=0.2)
+
+
 def test_the_oscillator_example_removes_only_the_oscillators():
     study = load_study(Path(__file__).parents[3] / "examples/studies/creature-oscillators.toml")
     settings = Run(study, "without-oscillators", 0).outcome_niche.method.settings
