@@ -1,9 +1,11 @@
 """The tasks as Gymnasium environments."""
 
 import copy
+import gc
 import pickle
 import subprocess
 import sys
+import weakref
 
 import gymnasium as gym
 import numpy as np
@@ -143,3 +145,17 @@ def test_an_exploded_creature_can_be_drawn():
     env.state.engine.data.qvel[:] = np.nan
     assert hold(env, 1)[4]["exploded"]
     assert env.render().std() > 5
+
+
+@on_both_engines
+def test_a_finished_environment_frees_its_engine_at_once(engine):
+    """Evolution builds one for every creature, so none may wait for the cycle collector."""
+    env = start("SphereCatch", engine=engine)
+    hold(env, 2)
+    forgotten = weakref.ref(env.state.engine)
+    gc.disable()
+    try:
+        del env
+        assert forgotten() is None
+    finally:
+        gc.enable()
