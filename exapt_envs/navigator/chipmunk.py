@@ -24,7 +24,7 @@ if not pymunk.version.startswith("7.4."):
 
 # Byte offsets in Chipmunk's `struct cpBody`. `cos` and `sin` are those of the angle.
 _OFFSETS = {"x": 64, "y": 72, "vx": 80, "vy": 88, "angle": 112, "spin": 120, "cos": 136, "sin": 144}
-_FIRST_CONTACT = 232
+_FIRST_CONTACT, _SLEEPING_GROUP = 232, 248
 _BODY_BYTES = 320  # it takes 272
 
 _BODY_A, _BODY_B = (ffi.offsetof("cpArbiter", body) for body in ("body_a", "body_b"))
@@ -156,6 +156,11 @@ def remove_body(handles: Floats, bodies: Floats, index: int) -> None:
 @uncounted
 def wake(bodies: Floats, index: int) -> None:
     _activate(_body(bodies, index))
+
+
+@uncounted
+def is_awake(bodies: Floats, index: int) -> bool:
+    return bool(_pointer_at(_body(bodies, index) + _SLEEPING_GROUP) == 0)
 
 
 @uncounted

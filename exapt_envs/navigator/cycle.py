@@ -127,13 +127,14 @@ def _collect(state: State, touched: int) -> None:
 
 
 @uncounted
-def _count_in_depots(bodies: Floats) -> int:
-    count = 0
+def _count_in_depots(episode: Any, bodies: Floats) -> None:
+    count, stirring = 0, False
     for index in range(FIRST_TARGET, len(bodies)):
         target = bodies[index]
         squared = (target.x - target.depot_x) ** 2 + (target.y - target.depot_y) ** 2
         count += squared <= DELIVERY_GAP**2
-    return count
+        stirring |= chipmunk.is_awake(bodies, index)
+    episode.delivered, episode.settled = count, not stirring
 
 
 @uncounted
@@ -158,8 +159,8 @@ def step(rules: Floats, state: State, action: Floats) -> tuple[float, int]:
         _measure(episode.to_target, separation(navigator, bodies[episode.tracked]))
     if rule.goal == COLLECT:
         _collect(state, touched)
-    elif not rule.walled:
-        episode.delivered = _count_in_depots(bodies)
+    elif not rule.walled and (touched or not episode.settled):
+        _count_in_depots(episode, bodies)
 
     owed = worth(rule.goal, fitness(rules, state))
     reward, episode.paid = owed - episode.paid, owed

@@ -37,7 +37,7 @@ OBSERVATIONS = tuple(_LOWEST)
 
 _TRACKER_SCALE = 3500.0
 # The gap and the sum of rewards that read as one half.
-HALF_GAP, _HALF_SCORE = 100.0, 4.0
+_HALF_GAP, _HALF_SCORE = 100.0, 4.0
 
 # atan(t) / (pi t) as a polynomial in t squared: Chebyshev's interpolation on [0, 1].
 _ARCTANGENT = (
@@ -115,7 +115,7 @@ def observe(rules: Floats, state: State, observation: Floats) -> None:
         float(episode.carrying),
         _speed(rule, navigator.vx * navigator.cos + navigator.vy * navigator.sin),
         _speed(rule, navigator.vy * navigator.cos - navigator.vx * navigator.sin),
-        target_gap / (target_gap + HALF_GAP),
+        target_gap / (target_gap + _HALF_GAP),
         episode.delivered / (len(state.bodies) - FIRST_TARGET),
         collision_share(episode),
         episode.switch_cycle / rule.horizon,

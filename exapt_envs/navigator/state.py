@@ -48,6 +48,7 @@ EPISODE = np.dtype(
         ("carrying", np.int64),
         ("delivered", np.int64),
         ("collisions", np.int64),  # the cycles spent touching a wall or an obstacle
+        ("settled", np.int64),  # whether every target is asleep
         ("steer", np.float64),
         ("thrust", np.float64),
         ("paid", np.float64),  # the rewards so far

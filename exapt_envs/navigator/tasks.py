@@ -75,10 +75,9 @@ class NavigatorTask(Task):
     @cached_property
     def rules(self) -> Floats:
         rules = np.zeros(1, layout.RULES)
-        for name, value in {"goal": self.goal, "walled": self.walled, "targets": 1}.items():
-            rules[name] = value
-        for name in type(self).model_fields.keys() & rules.dtype.fields.keys():
-            rules[name] = getattr(self, name)
+        values = {"goal": self.goal, "walled": self.walled, "targets": 1, **self.model_dump()}
+        for name in values.keys() & set(layout.RULES.names or ()):
+            rules[name] = values[name]
         return rules
 
     @property

@@ -59,6 +59,7 @@ def test_an_episode_equals_the_public_api_bit_for_bit(task_id, seed):
         action = choose(observation)
         observation, _, _, _, info = env.step(action)
         plain.cycle(*action.tolist())
+        assert env.state.episode["delivered"][0] == plain.delivered()
         assert env.state.bodies[["x", "y", "vx", "vy", "angle", "spin"]].tolist() == [
             (*body.position, *body.velocity, body.angle, body.angular_velocity)
             for body in (plain.body, *plain.targets)

@@ -24,7 +24,9 @@ def played(monkeypatch):
 
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("early", [False, True])
-@pytest.mark.parametrize("name", ["NavigatorChase", "Navigator", "NavigatorPushTiers"])
+@pytest.mark.parametrize(
+    "name", ["NavigatorChase", "Navigator", "NavigatorPushTiers", "NavigatorPush"]
+)
 def test_evolution_is_scored_as_it_would_be_one_program_at_a_time(name, early, threads, played):
     evaluator = Evaluator(f"Exapt/{name}-v0", {"horizon": 80}, threads=threads)
     task = evaluator.arenas[0].task
