@@ -23,18 +23,18 @@ from exapt_evolve import Evaluator, Setup, load_study, run_study
 from exapt_evolve.programs.encoding import GeneticProgramming
 
 ID, GENERATIONS = "Exapt/Regression-v0", 300
-FILL = 0.92  # pyoperon's mean size, as a share of its limit
+FILL = 0.87  # pyoperon's mean size, as a share of its limit
 
 
 def _per_run(study: Any, **changes: Any) -> float:
     """Seconds for each run of a study, with all its logging, testing and files."""
     study = load_study(study, overrides={"pictures": 0}, **changes)
 
-    def work() -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            run_study(study, folder, workers=0, quiet=True)
-
-    return seconds(work, 2, warm_up=False) / (study.runs * len(study.arms))
+    with tempfile.TemporaryDirectory() as folder:
+        best = seconds(
+            lambda: run_study(study, tempfile.mkdtemp(dir=folder), workers=0, quiet=True), 2, False
+        )
+    return best / (study.runs * len(study.arms))
 
 
 def _search(options: dict[str, Any], seed: int, **settings: Any) -> float:
@@ -97,16 +97,20 @@ def _own_data(folder: Path) -> Iterator[Row]:
     size = float(np.mean([_search({"data": str(path)}, seed, **like) for seed in range(3)]))
     ours = _per_run(_study(path, GENERATIONS, **like), runs=3)
     yield Row("A run on 10,000 rows", ours, "pyoperon", _operon(x, y, size, 0, True), at_least=2)
+
+
+def _memory(folder: Path) -> None:
     file = folder / "large.toml"
     file.write_text(tomli_w.dumps(_study(_table(folder, 100_000)[0], 60)))
-    cost = run_command(file, "--runs", 2, "--workers", 1)
+    cost = run_command(file, "--runs", 3, "--workers", 1)
     print(f"Peak memory at 100,000 rows: {cost.megabytes:.0f} MB (limit 1,000)", file=sys.stderr)
 
 
 def rows() -> Iterator[Row]:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    yield from _published()
     with tempfile.TemporaryDirectory() as folder:
+        _memory(Path(folder))  # first, since a child's peak starts at its parent's size
+        yield from _published()
         yield from _own_data(Path(folder))
 
 

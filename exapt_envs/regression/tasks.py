@@ -89,7 +89,7 @@ class Regression(Task):
             _ = self._table  # so that faults in the data are reported now
         return self
 
-    @property
+    @cached_property
     def input_names(self) -> tuple[str, ...]:
         return self._function.inputs if self.data is None else self._whole_table.names[:-1]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exapt_envs.compiled import kernel
+from exapt_envs.compiled import kernel, uncounted
 from exapt_envs.compiled.rng import Rng, below, uniform
 from exapt_envs.spaces import Floats
 from exapt_evolve.methods.selection import CROSS, FIRST, MUTATE, OPERATION, SECOND, TWIN, Plan
@@ -19,6 +19,7 @@ from exapt_evolve.programs.tree import (
     koza_point,
     new_nodes,
     resized,
+    signed,
     subtree,
 )
 
@@ -82,6 +83,18 @@ def _draw(rng: Rng, shares: Floats) -> int:
     return index
 
 
+@uncounted
+def _is_sound(plan: Plan, parents: int) -> bool:
+    sound = plan.shape[1] > SECOND
+    for row in range(len(plan) if sound else 0):
+        operation, first, second = plan[row, OPERATION], plan[row, FIRST], plan[row, SECOND]
+        sound &= 0 <= first < parents and (operation != CROSS or 0 <= second < parents)
+        if operation == TWIN:
+            sound &= row > 0 and plan[row - 1, OPERATION] == CROSS
+            sound &= plan[row - 1, FIRST] == second and plan[row - 1, SECOND] == first
+    return sound
+
+
 def breed_programs(
     rng: Rng,
     terminals: Tree,
@@ -93,8 +106,10 @@ def breed_programs(
     new_starts: Starts,
 ) -> Tree:
     """The nodes of the plan's children. Each differs from its first parent in one tree at most."""
+    if not _is_sound(plan, len(starts) - 1):
+        raise ValueError("the plan names a parent that is not there, or a twin without its cross")
     recipe, palette = recipes[0], Palette(terminals, functions)
-    children, end = new_nodes(len(nodes) + len(nodes) // 2), 0
+    children, end = new_nodes(2 * len(nodes) + recipe.max_size), 0
     index = point = cut = 0
     by_koza = False
     for row in range(len(plan)):
@@ -120,7 +135,7 @@ def breed_programs(
                     point, cut = koza_point(rng, nodes, root), koza_point(rng, nodes, mate)
                 else:
                     point, cut = cut, point
-                if np.int64(size) - nodes[point].size + nodes[cut].size <= recipe.max_size:
+                if signed(size) - nodes[point].size + nodes[cut].size <= recipe.max_size:
                     end = graft_into(children, at, nodes, root, point, nodes, cut)
         elif operation == MUTATE:
             choice = _draw(rng, recipe.mutation_shares)

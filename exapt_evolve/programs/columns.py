@@ -21,7 +21,7 @@ from exapt_evolve.programs.operations import (
     holds,
     is_conditional,
 )
-from exapt_evolve.programs.tree import MAX_SIZE, Tree, after, constant_of
+from exapt_evolve.programs.tree import MAX_SIZE, Tree, after, constant_of, signed
 
 SLOT = np.dtype(
     [
@@ -37,7 +37,7 @@ SLOT = np.dtype(
 FEWEST_SLOTS = 40
 
 _ALIGNMENT = 16  # floats in a cache line, and in the widest vector
-_INDEX_PER_SLOT = 8
+_BUCKETS_PER_SLOT = 8
 
 
 class Shelf(NamedTuple):
@@ -45,7 +45,7 @@ class Shelf(NamedTuple):
 
     columns: Floats
     slots: NDArray[Any]
-    index: NDArray[np.uint32]  # where to look for a hash; the last element is the clock's hand
+    finder: NDArray[np.uint32]  # where to look for a hash; the last element is the clock's hand
     work: NDArray[np.int32]  # the slot of each node of the tree in hand, and then a stack
 
 
@@ -59,28 +59,29 @@ def new_shelf(inputs: Floats, capacity: int) -> Shelf:
     memory = np.empty(count * width + _ALIGNMENT, np.float32)
     first = -memory.ctypes.data // 4 % _ALIGNMENT
     columns = memory[first : first + count * width].reshape(count, width)
-    columns[: len(inputs)] = np.pad(inputs, ((0, 0), (0, width - inputs.shape[1])), "edge")
+    columns[: len(inputs)] = 1  # harmless in the padding
+    columns[: len(inputs), : inputs.shape[1]] = inputs
     slots = np.zeros(count, SLOT)
     slots["pins"][: len(inputs)] = 1
-    index = np.zeros(2 ** (_INDEX_PER_SLOT * count).bit_length() // 2 + 1, np.uint32)
-    return Shelf(columns, slots, index, np.empty(2 * MAX_SIZE, np.int32))
+    finder = np.zeros(2 ** (_BUCKETS_PER_SLOT * count).bit_length() // 2 + 1, np.uint32)
+    return Shelf(columns, slots, finder, np.empty(2 * MAX_SIZE, np.int32))
 
 
 @uncounted
 def _bucket(shelf: Shelf, digest: np.uint64) -> np.uint64:
-    return digest & np.uint64(len(shelf.index) - 2)
+    return digest & np.uint64(len(shelf.finder) - 2)
 
 
 @uncounted
 def _claim(shelf: Shelf, digest: np.uint64) -> np.uint32:
     """A slot for a new subtree, pinned: the next that nobody has asked for lately."""
-    hand = shelf.index[-1]
+    hand = shelf.finder[-1]
     while True:
         hand = np.uint32(hand + 1 if hand + 1 < len(shelf.slots) else 0)
         slot = shelf.slots[hand]
         if slot.pins == 0 and not slot.recent:
             slot.digest, slot.pins = digest, 1
-            shelf.index[-1] = shelf.index[_bucket(shelf, digest)] = hand
+            shelf.finder[-1] = shelf.finder[_bucket(shelf, digest)] = hand
             return hand
         slot.recent = False
 
@@ -88,7 +89,7 @@ def _claim(shelf: Shelf, digest: np.uint64) -> np.uint32:
 class _Operand(NamedTuple):
     slot: np.uint32  # a column that is safe to read, even if the operand is fixed
     fixed: bool
-    value: np.float32
+    value: Any  # a float32
 
 
 @uncounted
@@ -106,13 +107,15 @@ def _take(shelf: Shelf, nodes: Tree, root: int, point: int) -> _Operand:
 
 
 @uncounted
-def _at(columns: Floats, operand: _Operand, row: int) -> np.float32:
+def _at(columns: Floats, operand: _Operand, row: int) -> float:
     value = columns[operand.slot, row]
     return operand.value if operand.fixed else value
 
 
 @uncounted
-def _fill(columns: Floats, place: int, operation: int, first: _Operand, second: _Operand) -> None:
+def _fill(
+    columns: Floats, place: np.uint32, operation: int, first: _Operand, second: _Operand
+) -> None:
     for row in range(np.uint64(columns.shape[1])):
         left, right = _at(columns, first, row), _at(columns, second, row)
         columns[place, row] = calculate(operation, left, right)
@@ -151,7 +154,7 @@ def _compute(shelf: Shelf, nodes: Tree, root: int, point: int) -> None:
 def _found(shelf: Shelf, nodes: Tree, root: int, point: int) -> bool:
     """Whether a function's column is on the shelf. If so, it is pinned."""
     digest = nodes[np.uint64(point)].content
-    place = shelf.index[_bucket(shelf, digest)]
+    place = shelf.finder[_bucket(shelf, digest)]
     slot = shelf.slots[place]
     if slot.digest != digest:
         return False
@@ -166,7 +169,7 @@ def _stack_arguments(stack: NDArray[np.int32], top: int, nodes: Tree, point: int
     """Stack those that are functions, with the largest on top."""
     argument, largest = point + 1, 0
     for _ in range(nodes[np.uint64(point)].arity):
-        size = np.int64(nodes[np.uint64(argument)].size)
+        size = signed(nodes[np.uint64(argument)].size)
         if size > 1:
             stack[np.uint64(top)] = argument
             if size < largest:
@@ -184,7 +187,7 @@ def evaluate(shelf: Shelf, nodes: Tree, root: int) -> int:
     stack[MAX_SIZE] = root
     while top > MAX_SIZE:
         top -= 1
-        point = np.int64(stack[np.uint64(top)])
+        point = signed(stack[np.uint64(top)])
         if point < 0:  # its arguments have been seen to
             _compute(shelf, nodes, root, ~point)
         elif not _found(shelf, nodes, root, point):

@@ -1,7 +1,5 @@
 """Crossing two trees. Given parents within `max_size`, every child is within it too."""
 
-import numpy as np
-
 from exapt_envs.compiled import kernel, routine
 from exapt_envs.compiled.rng import Rng, below
 from exapt_evolve.programs.tree import (
@@ -14,6 +12,7 @@ from exapt_evolve.programs.tree import (
     new_nodes,
     room_at,
     same_node,
+    signed,
     subtree,
     summarised,
 )
@@ -46,7 +45,7 @@ def lockstep_crossover(rng: Rng, first: Tree, second: Tree, max_size: int) -> Tr
     The first tree's subtree stays wherever the second's would break the limit.
     """
     nodes = new_nodes(len(first) + len(second))
-    here = there = count = np.int64(0)
+    here = there = count = signed(0)
     size = len(first)
     while here < len(first):
         if same_node(first[here], second[there]):

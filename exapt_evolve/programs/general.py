@@ -94,9 +94,12 @@ class GeneralLanguage(Language):
     @classmethod
     def _check_actions(cls, actions: dict[str, Any]) -> dict[str, Any]:
         try:
-            return space_to_data(space_from_data(actions))
+            actions = space_to_data(space_from_data(actions))
         except (AssertionError, KeyError, OverflowError, TypeError) as error:
             raise ValueError(f"this is not an action space: {error!r}") from error
+        if not actions["low"]:
+            raise ValueError("the action has no values for a program to set")
+        return actions
 
     @classmethod
     def from_setup(cls, setup: Setup) -> Self:

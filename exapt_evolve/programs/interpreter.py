@@ -35,7 +35,7 @@ from exapt_evolve.programs.operations import (
     holds,
     is_conditional,
 )
-from exapt_evolve.programs.tree import Tree, after, constant_of
+from exapt_evolve.programs.tree import Tree, after, constant_of, signed
 
 INSTRUCTION = np.dtype(
     [
@@ -116,7 +116,7 @@ def assemble(tree: Tree, code: Code, start: int, registers: Floats, own: int, re
                 _emit(code, place.start, MOVE, 0, place.register, _home(tree, point, own), 0)
             continue
         at, argument = place.start, point + 1
-        first = second = np.int64(node.slot if operation in (RECALL, WAVE) else own + point)
+        first = second = signed(node.slot if operation in (RECALL, WAVE) else own + point)
         for index in range(_operand_count(operation, node.arity)):
             home = _home(tree, argument, own)
             places[argument].start, places[argument].register = at, home
@@ -141,7 +141,7 @@ def assemble_all(trees: Tree, code: Code, registers: Floats, shared: int, count:
 
     Their values follow the `shared` registers, and `len(trees)` more registers follow those.
     """
-    root = stop = np.int64(0)
+    root = stop = signed(0)
     for index in range(count):
         tree = trees[root : after(trees, root)]
         stop = assemble(tree, code, stop, registers, shared + count + root, shared + index)

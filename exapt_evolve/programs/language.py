@@ -47,7 +47,7 @@ class Language(Settings):
     population: ClassVar[int] = 100
     value_needed: ClassVar[bool] = True  # False where only a tree's effects matter
     obeys_cutoffs: ClassVar[bool] = False  # whether `play` can end episodes early
-    precision: ClassVar[type] = np.float64  # of the registers
+    precision: ClassVar[type[np.number[Any]]] = np.float64  # of the registers
     task_options: ClassVar[Mapping[str, Any] | None] = None  # which its programs bring
 
     @classmethod

@@ -20,6 +20,7 @@ from exapt_evolve.programs.tree import (
     new_nodes,
     parent,
     room_at,
+    signed,
     subtree,
     summarised,
 )
@@ -85,7 +86,7 @@ def lower_node(rng: Rng, tree: Tree, palette: Palette, max_size: int) -> Tree:
 @routine
 def _with_new_kind(rng: Rng, tree: Tree, point: int, palette: Palette) -> Tree:
     """The subtree at `point` under a random root, which drops or borrows children to suit."""
-    root, arity = new_nodes(1), np.int64(tree[point].arity)
+    root, arity = new_nodes(1), signed(tree[point].arity)
     draw_node(rng, palette.functions if arity else palette.terminals, root, 0)
     children = np.empty(MAX_ARITY, np.int64)
     for index in range(arity):

@@ -3,6 +3,7 @@
 Trees are never changed once made, and operators may return the one that they were given.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,6 +32,9 @@ Node: TypeAlias = Any
 
 MAX_SIZE = 30_000  # so that operators can overshoot and `size` still holds the count
 MAX_SLOTS = 2**16
+
+# Widens a node's unsigned field, or keeps Numba from compiling a callee again for a literal.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 class Palette(NamedTuple):

@@ -69,6 +69,13 @@ def test_twins_exchange_their_subtrees():
     }
 
 
+@pytest.mark.parametrize("row", [(COPY, 2, -1), (CROSS, 0, -1), (TWIN, 0, 1), (MUTATE, 0)])
+def test_an_impossible_plan_is_refused(row):
+    encoding, rng = TreeEncoding(THREE_TREES), new_rng(0)
+    with pytest.raises(ValueError, match="the plan names"):
+        encoding.breed(encoding.random(2, rng), np.array([row]), rng)
+
+
 def test_duplicates_are_retried():
     def distinct(retries):
         encoding = TreeEncoding(general(spaces.Discrete(2)), duplicate_retries=retries)

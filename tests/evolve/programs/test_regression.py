@@ -5,7 +5,7 @@ import pytest
 from exapt_envs.compiled.rng import new_rng
 from exapt_envs.task import FITNESS
 from exapt_evolve import Evaluator, Setup, load_champion, run_study
-from exapt_evolve.programs import regression
+from exapt_evolve.programs import regression_shortcut
 from exapt_evolve.programs.agents import Program, Programs
 from exapt_evolve.programs.encoding import GeneticProgramming, TreeEncoding
 from exapt_evolve.programs.regression import RegressionLanguage
@@ -20,7 +20,7 @@ def by_columns_and_by_episodes(evaluator, programs, seed):
     return (evaluator.evaluate(agents, seed).outcomes for agents in (programs, list(programs)))
 
 
-@pytest.mark.parametrize("cache_bytes", [0, regression.CACHE_BYTES])
+@pytest.mark.parametrize("cache_bytes", [0, regression_shortcut.CACHE_BYTES])
 @pytest.mark.parametrize(
     ("options", "settings"),
     [
@@ -31,7 +31,7 @@ def by_columns_and_by_episodes(evaluator, programs, seed):
     ],
 )
 def test_columns_equal_episodes_throughout_a_run(options, settings, cache_bytes, monkeypatch):
-    monkeypatch.setattr(regression, "CACHE_BYTES", cache_bytes)
+    monkeypatch.setattr(regression_shortcut, "CACHE_BYTES", cache_bytes)
     evaluator = Evaluator(ID, options)
     arena = evaluator.arenas[0]
     method = GeneticProgramming(Setup(*arena.spaces, 1, 30, arena.task), **settings)
@@ -42,7 +42,7 @@ def test_columns_equal_episodes_throughout_a_run(options, settings, cache_bytes,
 
 
 def test_huge_trees_of_any_shape_fit_the_smallest_shelf(monkeypatch):
-    monkeypatch.setattr(regression, "CACHE_BYTES", 0)
+    monkeypatch.setattr(regression_shortcut, "CACHE_BYTES", 0)
     combs = [
         "(+ (sin x) " * 3000 + "y" + ")" * 3000,
         "(if (sin x) (cos z) " * 900 + "y" + ")" * 900,
@@ -96,19 +96,19 @@ def test_a_study_of_a_file_tests_on_held_out_rows_and_records_sizes(tmp_path):
     study = {"runs": 1, "pictures": 0, "method": {"name": "gp"}, "recorders": ["program-sizes"]}
     study["arms"] = {"fit": {"stages": [{"task": ID, "options": options, "generations": 5}]}}
     (run,) = run_study(study, tmp_path / "out", workers=0, quiet=True).runs()
-    row, champion = run.record()["row"], load_champion(tmp_path / "out")
+    row, champion = run.record()["row"], load_champion(run.path / "champion.json")
     assert row["test_fitness"] == champion.evaluate(rows="testing") > 2 * row["fitness"]
     assert row["size"] == champion.policy.size
     assert (run.path / "champion.txt").read_text().strip() == str(champion.policy.pruned())
 
 
 def test_the_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr(regression, "CACHE_BYTES", 500_000)
+    monkeypatch.setattr(regression_shortcut, "CACHE_BYTES", 500_000)
     language = RegressionLanguage()
     programs, evaluator = TreeEncoding(language).random(30, new_rng(0)), Evaluator(ID)
     for seed in range(20):
         evaluator.evaluate(programs, seed)
-    assert 0 < sum(exam.bytes for exam in language._exams.values()) <= 500_000
+    assert 0 < regression_shortcut.kept_bytes() <= 500_000
 
 
 def test_any_column_names_become_distinct_words():
