@@ -56,6 +56,9 @@ LESSONS = {
     "board-neat": Lesson(
         "BallGame", partial(neat, generations=40, network="recurrent"), {}, FINISH
     ),
+    "board-area": Lesson(
+        "LEA", partial(neat, generations=60, network="recurrent"), {"relaxed": True}, FINISH
+    ),
     "maze": Lesson("MazeExplore", partial(neat, generations=30), {}, STOP),
     "regression": Lesson("Regression", partial(neat, generations=100)),
     "navigator": Lesson("Navigator", partial(neat, generations=40)),
