@@ -112,8 +112,7 @@ def _begin(run: Run, job: Job) -> float:
         return float(state["seconds"])
     if job.founders:
         run.adopt(job.founders)
-    method = run.arm.method or run.study.method
-    assert method is not None
+    method = run.study.method_of(run.arm_name)
     settings = {"arm": run.arm_name, "method": plugins.label(method.name), **method.settings}
     outbox.events.append(events.opening(0))
     run.journal.open({**settings, "population": run.population or 0}, job.description)

@@ -189,8 +189,7 @@ class Run:
         self.journal.set_state(state["journal"])
 
     def _start_methods(self) -> None:
-        plugin = self.arm.method or self.study.method
-        assert plugin is not None
+        plugin = self.study.method_of(self.arm_name)
         for index, niche in enumerate(self._niches):
             arena = niche.evaluator.arenas[0]
             seed = np.random.SeedSequence([self.seed, index, self.stage_index, 1]).generate_state(1)

@@ -97,8 +97,7 @@ def check_references(study: Study) -> None:
             raise ValueError(f"arms.{name}: every stage must list the same niches, in one order")
         _require("niche", [end for route in arm.routes for end in (route.source, route.to)], niches)
         _require("niche", [study.outcome_niche(name)], niches)
-        if not (arm.method or study.method):
-            raise ValueError(f'arms.{name}: it has no method; add one, such as method = "neat"')
+        study.method_of(name)
 
 
 def check_controls(study: Study) -> None:

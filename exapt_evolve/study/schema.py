@@ -38,6 +38,11 @@ class Plugin(Settings):
         return dict(self.model_extra or {})
 
 
+class MethodSpec(Plugin):
+    # Options that only this method's agents need, so they go when the method is replaced.
+    task_options: Options = Field(default_factory=dict)
+
+
 class Tighten(Settings):
     """Each generation, raise a whole-number option just enough to hold the best to a ceiling."""
 
@@ -118,7 +123,7 @@ class Route(Settings):
 class Arm(Settings):
     stages: list[Stage] = Field(min_length=1, max_length=1_000)
     routes: list[Route] = Field(default_factory=list)
-    method: Plugin | None = None
+    method: MethodSpec | None = None
     population: int | None = Field(None, ge=1, le=MAX_POPULATION)
     options: Options = Field(default_factory=dict)
     control: str | None = None
@@ -176,7 +181,7 @@ class Study(Settings):
     probes: list[str] = Field(default_factory=list)
     recorders: list[Plugin] = Field(default_factory=list)
     options: Options = Field(default_factory=dict)
-    method: Plugin | None = None
+    method: MethodSpec | None = None
     outcome: Outcome = Field(default_factory=Outcome)
     test: HeldOut = Field(default_factory=HeldOut)
     start_from: StartFrom | None = None
@@ -192,10 +197,17 @@ class Study(Settings):
         control = self.arms[arm].control or self.outcome.control or "control"
         return control if control in self.arms and control != arm else None
 
+    def method_of(self, arm: str) -> MethodSpec:
+        method = self.arms[arm].method or self.method
+        if method is None:
+            raise ValueError(f'arms.{arm}: it has no method; add one, such as method = "neat"')
+        return method
+
     def task_in(self, arm: str, name: str) -> TaskSpec:
-        """A named task or a bare id, with the study's and the arm's options added."""
+        """A named task or a bare id, with the method's, the study's and the arm's options added."""
         spec = self.tasks.get(name) or TaskSpec(id=name)
-        options = {**spec.options, **self.options, **self.arms[arm].options}
+        own = self.arms[arm].options
+        options = {**spec.options, **self.method_of(arm).task_options, **self.options, **own}
         return spec.model_copy(update={"options": options})
 
     def outcome_niche(self, arm: str) -> str:

@@ -50,6 +50,11 @@ def test_options_are_layered_from_task_to_study_to_arm():
     assert load_study(data).task_in("a", "Echo").options == {"a": 1, "b": 2, "c": 3}
 
 
+def test_a_methods_task_options_go_with_it():
+    assert load_study("maze-runner").task_in("E0", "solve").options["horizon"] == 10**9
+    assert "horizon" not in load_study("maze-runner", method="neat").task_in("E0", "solve").options
+
+
 @pytest.mark.parametrize(
     "resave",
     [
