@@ -45,7 +45,7 @@ def _blurred(heights: Floats) -> Floats:
     """Down the columns, with a tent-shaped weighting."""
     for _ in range(2):
         padded = np.pad(heights, ((SKY_BLUR // 2,) * 2, (0, 0)), "edge")
-        heights = sum(padded[shift : shift + len(heights)] for shift in range(SKY_BLUR + 1))
+        heights = np.sum([padded[n : n + len(heights)] for n in range(SKY_BLUR + 1)], 0)
     return heights / np.float32((SKY_BLUR + 1) ** 2)
 
 

@@ -34,7 +34,7 @@ def decide(contests: Sequence[Contest]) -> list[Verdict]:
     samples = [_scores(contest) for contest in contests]
     raw = np.array([mann_whitney(a, b) if len(a) and len(b) else np.nan for a, b in samples])
     corrected = holm(raw)
-    open_questions = max(1, np.count_nonzero(corrected >= LEVEL))
+    open_questions = max(1, int(np.count_nonzero(corrected >= LEVEL)))
     verdicts = []
     for (arm, control), p, adjusted in zip(samples, raw.tolist(), corrected.tolist(), strict=True):
         wins = math.nan if math.isnan(p) else float(_share_won(arm, control))

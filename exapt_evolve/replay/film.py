@@ -1,7 +1,9 @@
 """One episode of a champion, as frames."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -40,9 +42,7 @@ class Film:
     def ending(self) -> Ending:
         """From a rehearsal with no drawing, so that the film can be paced."""
         with self._make_env() as env:
-            steps, fitness = 0, None
-            for steps, fitness in enumerate(self._play(env)):  # noqa: B007
-                pass
+            steps, fitness = deque(enumerate(self._play(env)), maxlen=1)[0]
             inner = env.unwrapped
             animated = inner.task.animated if isinstance(inner, TaskEnv) else True
             return Ending(steps, fitness, env.metadata.get("render_fps") or MAX_RATE, animated)
@@ -69,13 +69,13 @@ class Film:
                 pass
             return _drawn(env)
 
-    def _make_env(self, **options: Any) -> gym.Env[Any, Any]:
+    def _make_env(self, **options: Any) -> closing[gym.Env[Any, Any]]:
         count = len(self.champion.episodes)
         if not 0 <= self.episode < count:
             raise ValueError(f"this champion's episodes are 0 to {count - 1}, not {self.episode}")
         if options and "rgb_array" not in self._render_modes:
             raise ValueError(f"{self.champion.task.id} cannot be drawn: it has no rgb_array mode")
-        return self.champion.make_env(self.episode, disable_env_checker=True, **options)
+        return closing(self.champion.make_env(self.episode, disable_env_checker=True, **options))
 
     @cached_property
     def _render_modes(self) -> Sequence[str]:

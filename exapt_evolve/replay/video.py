@@ -47,8 +47,8 @@ def encode(frames: Iterable[Frame], rate: float, suffix: str) -> bytes:
             Image.fromarray(deque(frames, maxlen=1)[0]).save(path)
         elif suffix == ".webp":
             first, *rest = map(Image.fromarray, frames)
-            options = {"duration": round(1000 / rate), "quality": 75, "method": 1}
-            first.save(path, save_all=True, append_images=rest, **options)
+            duration = round(1000 / rate)
+            first.save(path, save_all=True, append_images=rest, duration=duration, method=1)
         else:
             _run_ffmpeg(iter(frames), rate, path)
         return path.read_bytes()

@@ -6,7 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -120,7 +120,7 @@ def label(axes: Axes, x: str = "", y: str = "") -> None:
     axes.set(xlabel=textwrap.fill(x, 55), ylabel=textwrap.fill(y, 36))
 
 
-def use_logarithms(axes: Axes, values: Any, which: str = "y") -> None:
+def use_logarithms(axes: Axes, values: Any, which: Literal["x", "y"] = "y") -> None:
     """Make an axis logarithmic. If some of the values drawn are 0, it keeps 0 in view."""
     values = finite(values)
     positive = values[values > 0]
@@ -134,7 +134,7 @@ def use_logarithms(axes: Axes, values: Any, which: str = "y") -> None:
     else:
         least = 10 ** math.floor(math.log10(positive.min()))
         set_scale("symlog", linthresh=least)
-        axis.get_major_locator().set_params(numticks=8)
+        axes.locator_params(which, numticks=8)
         axes.set(**{f"{which}lim": (-0.2 * least, 2 * positive.max())})
     axis.set_major_formatter(FuncFormatter(_tick))
     narrow = positive.max() < 10 * positive.min()

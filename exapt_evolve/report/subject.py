@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from exapt_evolve.analysis.arms import Arm, Family, families, load_arms
 from exapt_evolve.analysis.curves import curve, needs_medians
 from exapt_evolve.analysis.verdicts import Contest, Verdict, decide
-from exapt_evolve.report.charts import Pen, draw_curves, label, legend, mark_switch, pens
+from exapt_evolve.report.charts import Pen, Sheet, draw_curves, label, legend, mark_switch, pens
 from exapt_evolve.storage.folder import StudyFolder
 
 MOST_LINES = 12  # in one panel
@@ -93,11 +93,17 @@ class Subject:
         return [Comparison(*pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
 
 
-def titles(panels: Sequence[Panel]) -> list[str]:
-    return [panel.family.title for panel in panels]
+def sheet_for(panels: Sequence[Panel], height: float = 3.3) -> Sheet:
+    """A crowded panel gets the whole width."""
+    across = 1 if max(len(panel.arms) for panel in panels) > MOST_LINES // 2 else 2
+    return Sheet([panel.family.title for panel in panels], height, across)
 
 
 def _batches(arms: list[Arm]) -> Iterator[list[Arm]]:
-    """Each starts with the first arm, which is the control if there is one."""
-    for start in range(1, max(2, len(arms)), MOST_LINES - 1):
-        yield [arms[0], *arms[start : start + MOST_LINES - 1]]
+    """Too many are split by folder, and then into batches that repeat the first: the control."""
+    groups: dict[StudyFolder | None, list[Arm]] = {}
+    for arm in arms:
+        groups.setdefault(arm.folder if len(arms) > MOST_LINES else None, []).append(arm)
+    for first, *rest in groups.values():
+        for start in range(0, max(1, len(rest)), MOST_LINES - 1):
+            yield [first, *rest[start : start + MOST_LINES - 1]]

@@ -55,11 +55,19 @@ def films(subject: Subject) -> Blocks:
             scenes = list(_scenes(arm, champions_of_run(run.path)))[-MOST_PICTURES:]
             pictures = [Picture(text, *portrait(each, SECONDS, "webp")) for text, each in scenes]
             yield Gallery(f"{arm.label}: its median run, seed {run.seed}", pictures)
-        recorded = [file for file in run.path.glob("*.png") if not file.name.startswith("champion")]
-        pictures = [Picture(file.stem, file.read_bytes(), "png") for file in sorted(recorded)]
-        if pictures:
-            yield Gallery(f"{arm.label}: recorded in that run", pictures[:MOST_PICTURES], wide=True)
+        yield from _recorded(arm)
     yield from notes
+
+
+def _recorded(arm: Arm) -> Blocks:
+    """Recorders may draw only the first few seeds, so the median run can have no pictures."""
+    for run in (each.folder for each in (arm.median_run, arm.runs[0])):
+        files = [file for file in run.path.glob("*.png") if not file.name.startswith("champion")]
+        if pictures := [
+            Picture(f.stem, f.read_bytes(), "png") for f in sorted(files)[:MOST_PICTURES]
+        ]:
+            yield Gallery(f"{arm.label}: recorded for seed {run.seed}", pictures, wide=True)
+            return
 
 
 def _scenes(arm: Arm, champions: list[Champion]) -> Iterator[tuple[str, Champion]]:
@@ -106,15 +114,14 @@ def knockouts(subject: Subject) -> Blocks:
             for arm, moment, old, new, found in done
         ],
     )
-    if not (done := [each for each in done if each.found.parts]):
+    if drawn := [each for each in done if _examples(each.found)]:
+        bars = max(len(_examples(each.found)) for each in drawn)
+        sheet = Sheet([f"{each.arm.label}, {each.moment}" for each in drawn], 1.2 + 0.24 * bars)
+        for axes, each in zip(sheet.axes, drawn, strict=False):
+            _draw_losses(axes, each)
+        yield sheet.chart("knockouts", "The parts that matter most. A loss below 0 is a gain.")
+    if not any(each.found.parts for each in done):
         return
-    bars = min(MOST_BARS, max(len(each.found.parts) for each in done))
-    sheet = Sheet([f"{each.arm.label}, {each.moment}" for each in done], height=1.2 + 0.24 * bars)
-    for axes, each in zip(sheet.axes, done, strict=False):
-        _draw_losses(axes, each)
-    yield sheet.chart(
-        "knockouts", "The parts that matter most, of each kind. A loss below 0 is a gain."
-    )
     yield Table(
         "knockouts",
         "Every knockout: the fitness on each task without the part.",
@@ -150,12 +157,11 @@ def _examples(found: Knockouts) -> list[int]:
     """The parts that matter most in each role, taken in turns and then grouped by role."""
     roles, taken, turns = found.roles, Counter[str](), {}
     for part in np.argsort(-found.losses.clip(0).sum(1), kind="stable").tolist():
-        taken[roles[part]] += 1
-        turns[part] = roles[part] == "neither", taken[roles[part]]
+        if roles[part] != "neither":
+            taken[roles[part]] += 1
+            turns[part] = taken[roles[part]]
     chosen = sorted(turns, key=turns.__getitem__)[:MOST_BARS]
-    return sorted(
-        chosen, key=lambda part: ("old only", "both", "new only", "neither").index(roles[part])
-    )
+    return sorted(chosen, key=lambda part: ("old only", "both", "new only").index(roles[part]))
 
 
 def _clipped(text: str, length: int = 26) -> str:

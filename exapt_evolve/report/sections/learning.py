@@ -10,11 +10,11 @@ from exapt_evolve.analysis.curves import Curve, arrivals, lead, peak
 from exapt_evolve.analysis.estimates import finite
 from exapt_evolve.report.blocks import Blocks, Table, centre_word, number
 from exapt_evolve.report.charts import FAINT, Sheet, draw_curves, label, mark
-from exapt_evolve.report.subject import Panel, Subject, titles
+from exapt_evolve.report.subject import Panel, Subject, sheet_for
 
 
 def curves(subject: Subject) -> Blocks:
-    sheet = Sheet(titles(subject.panels))
+    sheet = sheet_for(subject.panels)
     for axes, panel in zip(sheet.axes, subject.panels, strict=False):
         panel.finish(axes, "generation", _learning(axes, panel, "generation"))
     yield sheet.chart(
@@ -23,7 +23,7 @@ def curves(subject: Subject) -> Blocks:
         "A triangle marks a switch of task. Before it, a line appears only if that task is a "
         "probe.",
     )
-    sheet = Sheet([title for title in titles(subject.panels) for title in (title, "")], height=2.9)
+    sheet = Sheet([title for panel in subject.panels for title in (panel.family.title, "")], 2.9)
     for left, right, panel in zip(sheet.axes[::2], sheet.axes[1::2], subject.panels, strict=False):
         _learning(right, panel, "steps")
         label(left, "evaluations", _learning(left, panel, "evaluations"))
@@ -52,7 +52,7 @@ def leads(subject: Subject) -> Blocks:
     panels = [panel for panel in subject.panels if found.keys() & panel.arms]
     if not panels:
         return
-    sheet = Sheet(titles(panels))
+    sheet = sheet_for(panels)
     for axes, panel in zip(sheet.axes, panels, strict=False):
         arms = [arm for arm in panel.arms if arm in found]
         axes.axhline(0, color=FAINT, linewidth=1)
@@ -75,7 +75,7 @@ def thresholds(subject: Subject) -> Blocks:
     panels = [panel for panel in subject.panels if np.isfinite(levels[panel.family])]
     if not panels:
         return
-    sheet = Sheet(titles(panels), height=2.9)
+    sheet = sheet_for(panels, height=2.9)
     for axes, panel in zip(sheet.axes, panels, strict=False):
         level = levels[panel.family]
         for arm, pen in panel.pens.items():

@@ -10,7 +10,7 @@ from exapt_evolve.analysis.arms import Arm
 from exapt_evolve.analysis.estimates import finite, typical
 from exapt_evolve.report.blocks import Blocks, Table, centre_word
 from exapt_evolve.report.charts import COLOURS, INK, Sheet, label, short, use_logarithms
-from exapt_evolve.report.subject import Panel, Subject, titles
+from exapt_evolve.report.subject import Panel, Subject, sheet_for
 
 MOST_DOTS = 200  # for one arm
 _SUMMARISED = ("arm", "seed", "fitness", "test_fitness", "evaluations", "steps")
@@ -18,7 +18,7 @@ _SUMMARISED = ("arm", "seed", "fitness", "test_fitness", "evaluations", "steps")
 
 def outcomes(subject: Subject) -> Blocks:
     tallest = max(len(panel.arms) for panel in subject.panels)
-    sheet = Sheet(titles(subject.panels), height=0.9 + 0.33 * tallest)
+    sheet = sheet_for(subject.panels, height=0.9 + 0.33 * tallest)
     for axes, panel in zip(sheet.axes, subject.panels, strict=False):
         _distributions(axes, panel)
     caption = (

@@ -41,9 +41,9 @@ def paths(subject: Subject) -> Blocks:
     yield sheet.chart(
         "paths",
         "The mean path of the best individual, as in figures 5.1, 6.18 and 6.34 of Graham (2008); "
-        "on a logarithmic axis the mean is geometric. A circle marks the shift to the new task, "
-        "and a square the end. A cumulative exaptation keeps at least half of its gain on the old "
-        "task; a replacement gives it up.",
+        "on a logarithmic axis the mean is geometric. Right and up are better. A circle marks the "
+        "shift to the new task, and a square the end. A cumulative exaptation keeps at least half "
+        "of its gain on the old task; a replacement gives it up.",
     )
 
 
@@ -84,7 +84,10 @@ def _draw_plane(axes: Axes, plane: _Plane) -> None:
     if tall:
         use_logarithms(axes, np.concatenate(up), "y")
     measures = travellers[0][0].task_measures
-    label(axes, *(f"{measures[task]['name']}, on {task}" for task in (plane.old, plane.new)))
+    names = {task: measures[task]["name"] for task in (plane.old, plane.new)}
+    label(axes, *(name if name == task else f"{name}, on {task}" for task, name in names.items()))
+    axes.xaxis.set_inverted(not measures[plane.old]["maximise"])
+    axes.yaxis.set_inverted(not measures[plane.new]["maximise"])
     legend(axes, [path.name for path in found], chosen)
 
 
@@ -119,6 +122,10 @@ def _path(arm: Arm, niche: str, plane: _Plane) -> _Path:
     if set(columns) & set(tests) and histories[0].keys() >= set(tests):
         columns = tests  # both from the same moments
     old, new = (sampled([_alive(h, name) for h in histories], name, places) for name in columns)
+    if shift and turn is not None and shift.source != niche:  # it branches off its source's path
+        for values, column in zip((old, new), columns, strict=True):
+            values[:, :turn] = np.nan
+            values[:, [turn]] = sampled(arm.histories(shift.source), column, places[[turn]])
     return _Path(name, old, new, turn)
 
 
