@@ -40,11 +40,13 @@ class MujocoEngine:
         link["safe_force"] = state.segments["breaking_load"].min() / (_SAFETY_FACTOR * reach)
         link["substeps"], link["time_step"] = physics.substeps, self.model.opt.timestep
         link["max_rows"], link["ground_geoms"] = max_rows(state), ground
+        link["max_turn"] = physics.max_turn
         self._write_addresses()
 
     def reset(self, state: State) -> None:
         for name, values in self._pristine.items():
             getattr(self.model, name)[...] = values
+        self.model.opt.timestep = self._link["time_step"][0]
         mujoco.mj_resetData(self.model, self.data)
         self.data.warning.number[:] = 1  # only the first of each kind is printed
         self.data.qpos[:3] = METRES * state.segments["position"][0]
@@ -63,6 +65,9 @@ class MujocoEngine:
         link, fields, contact = self._link, _layout("mjData").fields, _layout("mjContact")
         link["model"], link["data"] = self.model._address, self.data._address
         link["contact_size"], link["contact_geoms"] = contact.itemsize, contact.fields["geom"][1]
+        # Python is given the time step by value, so its place is found from a neighbour's.
+        gravity, options = self.model.opt.gravity.ctypes.data, _layout("mjOption").fields
+        link["timestep"] = gravity - options["gravity"][1] + options["timestep"][1]
         for name, address in _functions().items():
             link[name] = address
         for owner, names in (self.model, MODEL_ARRAYS), (self.data, DATA_ARRAYS):

@@ -30,31 +30,17 @@ FUNCTIONS = (
 )
 MODEL_ARRAYS = (
     *("dof_frictionloss", "geom_pos", "geom_contype", "geom_conaffinity", "body_geomnum"),
-    *("body_gravcomp", "body_contype", "body_conaffinity", "tree_sleep_policy"),
+    *("body_gravcomp", "body_contype", "body_conaffinity", "tree_sleep_policy", "dof_solref"),
 )
-DATA_ARRAYS = (
-    "qpos",
-    "qvel",
-    "qacc_warmstart",
-    "xpos",
-    "xmat",
-    "xanchor",
-    "cfrc_int",
-    "subtree_com",
-)
+DATA_ARRAYS = ("qpos", "qvel", "qacc", "xpos", "xmat", "xanchor", "cfrc_int", "subtree_com")
 DATA_FIELDS = ("ncon", "nefc", "contact", "efc_aref", "efc_force")
 _NUMBERS = (
-    "model",
-    "data",
-    "contact_size",
-    "contact_geoms",
-    "substeps",
-    "max_rows",
-    "ground_geoms",
+    *("model", "data", "timestep", "contact_size", "contact_geoms"),
+    *("substeps", "max_rows", "ground_geoms"),
 )
 LINK = np.dtype(
     [(name, "i8") for name in (*FUNCTIONS, *MODEL_ARRAYS, *DATA_ARRAYS, *DATA_FIELDS, *_NUMBERS)]
-    + [("time_step", "f8"), ("safe_force", "f8")]
+    + [("time_step", "f8"), ("max_turn", "f8"), ("safe_force", "f8")]
 )
 
 # Collision masks. The bits above these are the blocks'.
@@ -63,9 +49,10 @@ _BLOCK_SHIFT = 3
 
 SERVO_IMPEDANCE = 0.99
 PARKING_DEPTH = -1000.0
-_FREE_POSITIONS, _FREE_SPEEDS = 7, 6
+_FREE_POSITIONS, _FREE_SPEEDS, _SLIDES = 7, 6, 3
 _SLEEP_NEVER, _SLEEP_ALLOWED = 3, 4
 _LEAST_TORQUE = 1e-12  # a joint with no friction at all would lose its constraint row
+_MOST_PIECES = 10
 _DIVERGED = 1e6  # metres or radians a second
 
 
@@ -110,20 +97,57 @@ def _hinge(segment: int, axis: int) -> int:
 @kernel
 def _substep(link: Any, state: Arrays) -> bool:
     """One time step. False if it blew up, which must be caught before MuJoCo ends the process."""
+    if not _accelerate(link, state):
+        return False
+    pieces = _pieces(link, state)
+    if pieces == 1:
+        return _integrate(link, state)
+    _set_time_step(link, state, link.time_step / pieces)
+    for _ in range(pieces):
+        if not (_accelerate(link, state) and _integrate(link, state)):
+            return False
+    _set_time_step(link, state, link.time_step)
+    return True
+
+
+@routine
+def _accelerate(link: Any, state: Arrays) -> bool:
     handles = link.model, link.data
     call(link.mj_fwdPosition, handles)
-    hinges = _hinge(len(state.segments), 0)
-    if not hinges <= _ints(link.nefc)[0] <= link.max_rows:
+    if not _hinge(len(state.segments), 0) <= _ints(link.nefc)[0] <= link.max_rows:
         return False
     call(link.mj_fwdVelocity, handles)
     _drive_servos(link, state)
     call(link.mj_fwdAcceleration, handles)
     call(link.mj_fwdConstraint, handles)
-    call(link.mj_Euler, handles)
+    return True
+
+
+@kernel
+def _integrate(link: Any, state: Arrays) -> bool:
+    call(link.mj_Euler, (link.model, link.data))
     speeds, total = _doubles(link.qvel), 0.0
-    for index in range(_FREE_SPEEDS + hinges):
+    for index in range(_FREE_SPEEDS + _hinge(len(state.segments), 0)):
         total += abs(speeds[index])
     return total < _DIVERGED
+
+
+@kernel
+def _pieces(link: Any, state: Arrays) -> int:
+    """How finely to split this step. One in which a segment turns far gains energy from nowhere."""
+    speeds, accelerations, fastest = _doubles(link.qvel), _doubles(link.qacc), 0.0
+    for index in range(_SLIDES, _FREE_SPEEDS + _hinge(len(state.segments), 0)):
+        after = speeds[index] + link.time_step * accelerations[index]
+        fastest = max(fastest, abs(speeds[index]), abs(after))
+    pieces = 1 + fastest * link.time_step / link.max_turn
+    return int(min(pieces, _MOST_PIECES)) if pieces >= 2 else 1  # NaN is left for `_integrate`
+
+
+@kernel
+def _set_time_step(link: Any, state: Arrays, seconds: float) -> None:
+    _doubles(link.timestep)[0] = seconds
+    for hinge in range(_hinge(len(state.segments), 0)):
+        _doubles(link.dof_solref)[2 * (_FREE_SPEEDS + hinge)] = 2 * seconds
 
 
 @kernel
@@ -143,7 +167,7 @@ def _drive_servos(link: Any, state: Arrays) -> None:
     rows are the first constraints, in the order of the joints.
     """
     wanted, angles = _doubles(_follow(link.efc_aref)), _doubles(link.qpos)
-    per_step = 1 / (SERVO_IMPEDANCE * link.time_step)
+    per_step = 1 / (SERVO_IMPEDANCE * _doubles(link.timestep)[0])
     for index in range(1, len(state.segments)):
         segment = state.segments[index]
         for axis in range(AXES):

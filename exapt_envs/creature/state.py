@@ -136,6 +136,7 @@ class Physics(NamedTuple):
     gravity: float
     water: bool
     interpenetration: bool
+    max_turn: float  # radians in a step, above which MuJoCo splits it
 
 
 class Engine(Protocol):

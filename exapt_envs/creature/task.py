@@ -54,6 +54,7 @@ class CreatureTask(Task):
         "body",
         "engine",
         "time_step",
+        "max_turn",
         "frame_skip",
         "interpenetration",
         "max_speed",
@@ -67,6 +68,7 @@ class CreatureTask(Task):
     body: Any = "quadruped"  # a name, a champion's file, a Body, or a Body's data
     engine: Literal["mujoco", "pybullet"] = "mujoco"
     time_step: float | None = Field(None, ge=1e-4, le=layout.CYCLE_SECONDS)  # seconds
+    max_turn: float | None = Field(None, gt=0)  # degrees in a step, above which MuJoCo splits it
     frame_skip: int = Field(1, ge=1, le=1000)  # control cycles in a step
     horizon: Horizon = 3000  # control cycles
     settling: int = Field(100, ge=0, le=MAX_HORIZON)  # cycles before the measures count
@@ -143,7 +145,8 @@ class CreatureTask(Task):
         return self.engine == "mujoco"
 
     def physics(self) -> Physics:
-        return Physics(self.substeps(0.005), GRAVITY, False, self.interpenetration)
+        turn = math.radians(self.max_turn or math.inf)
+        return Physics(self.substeps(0.005), GRAVITY, False, self.interpenetration, turn)
 
     def substeps(self, default_step: float) -> int:
         return round(layout.CYCLE_SECONDS / (self.time_step or default_step))

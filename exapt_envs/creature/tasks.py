@@ -105,7 +105,9 @@ class Water(CreatureTask):
 
     def physics(self) -> Physics:
         gravity = GRAVITY * (1 - self.buoyancy)
-        return Physics(self.substeps(0.001), gravity, True, self.interpenetration)
+        return (
+            super().physics()._replace(substeps=self.substeps(0.001), gravity=gravity, water=True)
+        )
 
     def set_scenery(self, world: Any) -> int:
         world["clearance"] = _OPEN_WATER * self.phenotype.size

@@ -240,3 +240,21 @@ def test_where_a_body_was_built_makes_no_difference(engine):
     moved = dataclasses.replace(body, centres=body.centres + 64, anchors=body.anchors + 64)
     ends = [hold(start("FlatTerrain", body=b, engine=engine), 20, 0.3)[0] for b in (body, moved)]
     assert ends[0] == pytest.approx(ends[1], abs=1e-3)
+
+
+def test_max_turn_stops_a_whirling_body_from_propelling_itself():
+    def level_drift(max_turn):
+        root = {"parent": -1, "size": [1, 1, 2], "centre": [0, 0, 0]}
+        heavy = {"parent": 0, "size": [8, 8, 8], "centre": [4.5, 0, 0], "anchor": [0.5, 0, 0]}
+        env = start("Jump", body={"segments": [root, heavy]}, max_turn=max_turn)
+        lift(env, 100)
+        env.state.engine.data.qvel[[3, 4, 6, 7]] = 150, 150, -150, -150  # only the root moves
+        hold(env, 2, strength=-1)
+        return np.linalg.norm(env.state.world["velocity"][0, :2])
+
+    assert level_drift(3) < level_drift(None) / 5
+
+
+def test_max_turn_leaves_slow_motion_exactly_as_it_was():
+    plain, split = (hold(start("RoughTerrain", max_turn=n), 99, 0.3)[0] for n in (None, 10))
+    assert np.array_equal(plain, split)
