@@ -252,9 +252,9 @@ def test_max_turn_stops_a_whirling_body_from_propelling_itself():
         hold(env, 2, strength=-1)
         return np.linalg.norm(env.state.world["velocity"][0, :2])
 
-    assert level_drift(3) < level_drift(None) / 5
+    assert level_drift(3) < level_drift(0) / 5
 
 
 def test_max_turn_leaves_slow_motion_exactly_as_it_was():
-    plain, split = (hold(start("RoughTerrain", max_turn=n), 99, 0.3)[0] for n in (None, 10))
+    plain, split = (hold(start("RoughTerrain", max_turn=n), 99, 0.3)[0] for n in (0, 10))
     assert np.array_equal(plain, split)
