@@ -9,10 +9,11 @@ import pytest
 from benchmarks.peers.pymunk_navigator import decide, nested
 from exapt_envs import task_ids
 from exapt_envs.navigator.senses import OBSERVATIONS
-from exapt_evolve.evaluation import Evaluator
+from exapt_evolve import Evaluator, load_champion
 from exapt_evolve.programs.agents import Program, Programs
 from exapt_evolve.programs.navigator import NavigatorLanguage
 from exapt_evolve.programs.navigator_primitives import PRIMITIVES
+from exapt_evolve.replay.casting import shipped_champions
 
 LANGUAGE = NavigatorLanguage()
 
@@ -101,3 +102,10 @@ def test_the_runner_agrees_with_gym_make(task_id):
 def test_a_constant_outside_the_action_range_is_refused():
     with pytest.raises(ValueError, match=r"1\.5|too large"):
         program("(SV 1.5)")
+
+
+@pytest.mark.parametrize(("name", "delivered"), [("collector", 13), ("pusher", 6)])
+def test_the_shipped_champions_repeat_their_scores(name, delivered):
+    champion = load_champion(shipped_champions()[f"navigator-{name}"])
+    assert champion.evaluate() == champion.fitness
+    assert champion.components["delivered"] == delivered
