@@ -53,7 +53,7 @@ class Task(Settings):
     kernels: ClassVar[Kernels]
     # The options that belong to the world, which a task named by id inherits at a switch.
     world_options: ClassVar[tuple[str, ...]] = ()
-    render_modes: ClassVar[tuple[str, ...]] = ("rgb_array",)
+    render_modes: ClassVar[tuple[str, ...]] = ()
     render_fps: ClassVar[float] = 30
     # False where the last frame tells the whole episode.
     animated: ClassVar[bool] = True
@@ -94,8 +94,8 @@ class Task(Settings):
     def episode_return(self, outcome: Floats) -> float:
         """What the rewards of an episode with this outcome add up to."""
 
-    @abstractmethod
-    def render(self, state: Any, mode: str) -> Any: ...
+    def render(self, state: Any, mode: str) -> Any:
+        """Draw the state in one of `render_modes`."""
 
     @property
     def fused(self) -> bool:

@@ -49,6 +49,7 @@ class CreatureTask(Task):
     """A creature of boxes, in some scenery, judged by a weighted sum of six components."""
 
     world = "creature"
+    render_modes = ("rgb_array",)
     kernels = Kernels(cycle.step, senses.observe, measures.judge)
     world_options = (
         "body",

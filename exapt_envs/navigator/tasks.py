@@ -41,6 +41,7 @@ class NavigatorTask(Task):
     """
 
     world = "navigator"
+    render_modes = ("rgb_array",)
     kernels = Kernels(cycle.step, senses.observe, fitness.judge)
     world_options = ("thrust", "top_speed", "turn_rate", "damping")
     render_fps = 25

@@ -50,6 +50,7 @@ class Regression(Task):
     """
 
     world = "regression"
+    render_modes = ("rgb_array",)
     kernels = Kernels(compiled.step, compiled.observe, compiled.judge)
     world_options = ("target", "data", "units", *_DATA_OPTIONS)
     animated = False

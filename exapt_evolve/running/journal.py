@@ -191,7 +191,9 @@ class Journal:
             champion = self._champion(niche, leader)
             stored = map_settings(champion["task"], lambda text: self.stored_names.get(text, text))
             self.save(f"{stem}.json", to_json({**champion, "task": stored}))
-            if run.seed - run.study.seed < run.study.pictures and niche.evaluator.arenas[0].task:
+            task = niche.evaluator.arenas[0].task
+            drawable = task and "rgb_array" in task.render_modes
+            if drawable and run.seed - run.study.seed < run.study.pictures:
                 from exapt_evolve.replay.portrait import portrait
 
                 content, extension = portrait(Champion.parse(champion).with_policy(leader.agent))
