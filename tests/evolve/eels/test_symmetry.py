@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from exapt_evolve import run_study
+from exapt_evolve import load_champion, run_study
 from exapt_evolve.eels.gait import Gait
 
 SMALL = {"arms": ["max"], "runs": 1, "scale": 0.06, "workers": 0, "quiet": True}
@@ -44,3 +44,10 @@ def test_another_method_is_judged_by_the_motors_that_it_uses(tmp_path):
 def test_other_worlds_are_refused(tmp_path):
     with pytest.raises(ValueError, match="needs a task of the eel world"):
         run_study("examples/studies/cartpole.toml", tmp_path, overrides={"recorders": ["symmetry"]})
+
+
+def test_the_shipped_swimmer_is_bilateral_and_swims_as_far_as_it_says():
+    champion = load_champion("exapt_envs/eel/champions/eel-swimmer.json")
+    assert champion.policy.symmetry == "bilateral"
+    assert champion.evaluate() == pytest.approx(champion.fitness, rel=1e-6)
+    assert champion.fitness > 2 * 6.4
