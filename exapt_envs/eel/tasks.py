@@ -45,6 +45,7 @@ class EelSwim(Task):
     world: ClassVar[str] = "eel"
     kernels: ClassVar[Kernels] = Kernels(stepping.step, senses.observe, judge, stepping.step_many)
     world_options: ClassVar[tuple[str, ...]] = ("water", "muscle", "shared_strut", "substeps")
+    render_modes: ClassVar[tuple[str, ...]] = ("rgb_array",)
     render_fps: ClassVar[float] = 20
 
     horizon: int = Field(200, ge=1, le=10_000_000)
