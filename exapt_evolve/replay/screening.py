@@ -32,7 +32,7 @@ def screen(films: Sequence[Film], out: str | Path | None, speed: float | None = 
         window.show(frames, rate, captions[0])
     else:
         video.save(frames, rate, out)
-    return speed
+    return 1.0 if still else speed
 
 
 def describe(champion: Champion) -> str:

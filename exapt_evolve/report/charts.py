@@ -60,7 +60,7 @@ def pens(count: int, control: bool = False) -> list[Pen]:
         found = [Pen(COLOURS[n], DASHES[n // 2]) for n in range(others)]
     else:
         ramp = mpl.colormaps["viridis"](np.linspace(0.1, 0.88, others))
-        found = [Pen(tuple(colour), DASHES[n % 3]) for n, colour in enumerate(ramp)]
+        found = [Pen(tuple(colour), DASHES[(n + 1) % 3]) for n, colour in enumerate(ramp)]
     return [Pen(INK)] * control + found
 
 

@@ -38,6 +38,7 @@ SECTIONS: dict[str, Callable[[Subject], Blocks]] = {
     "Time to a threshold": learning.thresholds,
     "Length of preadaptation": outcomes.preadaptation,
     "Transfer and forgetting": carry_over.transfer,
+    "Held-out tests": carry_over.held_out,
     "Paths through fitness space": paths.paths,
     "Niches": niches.niches,
     "Champions": champions.films,

@@ -1,4 +1,4 @@
-"""Forward transfer and forgetting."""
+"""Forward transfer, forgetting, and tests on unseen seeds."""
 
 from exapt_evolve.analysis.curves import needs_medians
 from exapt_evolve.analysis.shifts import (
@@ -61,10 +61,9 @@ def transfer(subject: Subject) -> Blocks:
         )
     elif moves:
         yield Note("Forgetting was not measured: add the old task to probes, or leave tests on.")
-    yield from _held_out(subject)
 
 
-def _held_out(subject: Subject) -> Blocks:
+def held_out(subject: Subject) -> Blocks:
     charts = []
     for panel in (panel for panel in subject.panels if len(panel.arms[0].niches) == 1):
         columns = {

@@ -167,6 +167,7 @@ def test_what_is_no_champion_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("name", shipped_champions())
-def test_shipped_champions_are_found_by_name(name):
-    (champion,) = find_champions(name)
-    assert champion.task.id.startswith("Exapt/")
+def test_shipped_champions_replay_by_name(name, tmp_path):
+    result = replay(name, "--out", tmp_path / "a.png")
+    assert result.exit_code == 0, result.output
+    assert np.array(Image.open(tmp_path / "a.png")).std() > 10
