@@ -1,6 +1,6 @@
 """MAP-Elites over creature bodies, in pyribs' archive: the best traveller of each size and height.
 
-Needs exapt[examples].
+Needs the extra examples.
 """
 
 import numpy as np

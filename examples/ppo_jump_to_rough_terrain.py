@@ -1,4 +1,4 @@
-"""Stable-Baselines3's PPO learns to jump, and then meets rough terrain. Needs exapt[sb3]."""
+"""Stable-Baselines3's PPO learns to jump, and then meets rough terrain. Needs the extra sb3."""
 
 import gymnasium as gym
 from stable_baselines3 import PPO

@@ -1,4 +1,4 @@
-"""SAC clears its replay buffer at a switch, since the rewards are stale. Needs exapt[sb3]."""
+"""SAC clears its replay buffer at a switch, since the rewards are stale. Needs the extra sb3."""
 
 import gymnasium as gym
 from stable_baselines3 import SAC

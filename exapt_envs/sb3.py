@@ -1,4 +1,4 @@
-"""Our vector environments as Stable-Baselines3 takes them. Needs `pip install exapt[sb3]`."""
+"""Our vector environments as Stable-Baselines3 takes them. Needs the extra `sb3`."""
 
 from typing import Any
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from exapt_evolve.evaluation import Evaluator, Results
     from exapt_evolve.methods.protocol import Setup
     from exapt_evolve.recorders.base import Recorder
+    from exapt_evolve.report.page import write_report
     from exapt_evolve.running.runner import RunsFailed, run_study
     from exapt_evolve.storage.folder import StudyFolder
     from exapt_evolve.study.loading import load_study
@@ -24,6 +25,7 @@ _HOMES = {
     "load_champion": "champions",
     "load_study": "study.loading",
     "run_study": "running.runner",
+    "write_report": "report.page",
 }
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "load_champion",
     "load_study",
     "run_study",
+    "write_report",
 ]
 
 

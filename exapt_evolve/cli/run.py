@@ -4,9 +4,12 @@ import signal
 import sys
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from exapt_evolve.storage.folder import StudyFolder
 
 RESUME = "Finished runs and checkpoints are kept: repeat the command to go on."
 
@@ -57,28 +60,31 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 )
 def run(study: str, arms: str | None, earlier: str | None, **options: Any) -> None:
     """Run STUDY, a built-in name or a TOML file. Repeat the command to resume."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A study's `module:Class` paths may name files beside it, or in the working directory.
-    sys.path += [str(Path(study).absolute().parent), str(Path.cwd())]
+    sys.path.append(str(Path(study).absolute().parent))  # for its `module:Class` paths
     if arms is not None:
         options["arms"] = [name.strip() for name in arms.split(",")]
     if earlier:
         options["overrides"]["start_from.folder"] = str(Path(earlier).absolute())
-    try:
-        _run(study, options)
-    except KeyboardInterrupt:
-        click.echo(f"\nStopped. {RESUME}", err=True)
-        sys.exit(130)
-    except OSError as error:
-        raise click.ClickException(f"{error}\n{RESUME}") from None
+    folder = run_resumably(study, options)
+
+    from exapt_evolve.analysis.summary import print_summary
+
+    print_summary(folder)
 
 
-def _run(study: str, options: dict[str, Any]) -> None:
+def run_resumably(study: Any, options: dict[str, Any]) -> "StudyFolder":
+    """Run a study, and if anything stops it, say how to go on."""
     from exapt_evolve.analysis.summary import print_summary
     from exapt_evolve.running.runner import RunsFailed, run_study
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.path.append(str(Path.cwd()))
     try:
-        print_summary(run_study(study, **options))
-    except RunsFailed as failure:
-        print_summary(failure.folder)
-        raise click.ClickException(f"{failure}\n{RESUME}") from None
+        return run_study(study, **options)
+    except KeyboardInterrupt:
+        click.echo(f"\nStopped. {RESUME}", err=True)
+        sys.exit(130)
+    except (OSError, RunsFailed) as error:
+        if isinstance(error, RunsFailed):
+            print_summary(error.folder)
+        raise click.ClickException(f"{error}\n{RESUME}") from None

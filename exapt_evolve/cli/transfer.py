@@ -1,12 +1,11 @@
 """`exapt transfer`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from exapt_evolve.cli.run import RESUME, parse_assignments
+from exapt_evolve.cli.run import parse_assignments, run_resumably
 
 _COUNT = click.IntRange(1)
 
@@ -39,14 +38,8 @@ def transfer(sources: tuple[str, ...], generations: int, then: int | None, **opt
     Give a world's name, some ids, or a study whose tasks to use. Repeat the command to resume.
     """
     from exapt_evolve.analysis.transfer import transfer_study
-    from exapt_evolve.running.runner import RunsFailed, run_study
 
-    sys.path.append(str(Path.cwd()))  # for --method module:Class
-    try:
-        folder = run_study(transfer_study(sources, generations, then), **options)
-    except RunsFailed as failure:
-        raise click.ClickException(f"{failure}\n{RESUME}") from None
-    _report(folder)
+    _report(run_resumably(transfer_study(sources, generations, then), options))
 
 
 def _report(folder: Any) -> None:

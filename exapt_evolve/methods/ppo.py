@@ -23,7 +23,7 @@ try:
 
     from exapt_envs.sb3 import to_sb3
 except ImportError as error:
-    raise ImportError(f"{error}. Install it with: pip install 'exapt[sb3]'") from error
+    raise ImportError(f"{error}. Install it with: pip install stable-baselines3") from error
 
 # PPO's arguments that the run decides.
 _RESERVED = {"policy", "env", "seed", "device", "policy_kwargs", "verbose", "tensorboard_log"}
@@ -138,7 +138,7 @@ class Ppo:
     def _copies(self, evaluator: Evaluator) -> Any:
         """A task with cases deals them out to the copies, in turn from round to round."""
         cases, copies = list(dict.fromkeys(evaluator.arenas)), self.settings.copies
-        if len(cases) == 1:
+        if len(cases) == 1 and cases[0].task:  # others' vector envs may not reset copies alone
             return self._adapted(gym.make_vec(cases[0].id, copies, **cases[0].options))
         dealt = (cases[(self._round * copies + copy) % len(cases)] for copy in range(copies))
         makers = [functools.partial(gym.make, case.id, **case.options) for case in dealt]

@@ -17,7 +17,7 @@ from exapt_evolve.workers.pool import Lost
 try:
     import distributed
 except ImportError:
-    raise ValueError('--scheduler needs Dask: install exapt with its extra, ".[dask]"') from None
+    raise ValueError('--scheduler needs Dask: pip install "dask[distributed]"') from None
 
 # A worker whose updates nobody has taken for this long concludes that the command is dead.
 _ORPHAN_SECONDS = 60

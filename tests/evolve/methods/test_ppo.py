@@ -46,3 +46,9 @@ def test_a_study_charges_its_steps_and_keeps_a_champion(tmp_path):
 def test_a_misspelt_setting_is_named():
     with pytest.raises(ValueError, match="did you mean 'learning_rate'"):
         build("ppo", learnig_rate=1)
+
+
+def test_practice_on_an_id_that_has_its_own_vector_env():
+    method, _ = build("ppo", "CartPole-v1", **TINY)
+    episodes, steps = method.practise(Evaluator("CartPole-v1", {"max_episode_steps": 4}))
+    assert episodes == steps / 4 > 0

@@ -14,6 +14,7 @@ import pytest
 from exapt_evolve import RunsFailed, run_study
 from exapt_evolve.storage import run_writer
 from tests import folders, toys
+from tests.small_studies import command_line, small
 
 CHANGES = {"arms": ["two-niches"], "runs": 2, "scale": 0.5, "overrides": {"pictures": 0}}
 COMMAND = ["run", "board-speciation", "--arms=two-niches", "--runs=2", "--scale=0.5"]
@@ -26,19 +27,19 @@ def undisturbed(tmp_path_factory):
     return folders.contents(run_study("board-speciation", out, quiet=True, **CHANGES).path)
 
 
-def start(out, *options, start_method=None):
+def start(out, *options, command=COMMAND, start_method=None):
     code = f"import multiprocessing as m; m.set_start_method({start_method!r}); "
     code += "from exapt_evolve.cli import main; main()"
-    command = [sys.executable, "-c", code, *COMMAND, f"--out={out}", *options]
-    return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    words = [sys.executable, "-c", code, *command, f"--out={out}", *options]
+    return psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
-def wait_for_checkpoint(process, out, name="checkpoint.zip"):
+def wait_for_checkpoint(process, out):
     """Until the command has written a checkpoint of its own."""
     since = time.time()
     while process.poll() is None:
         with contextlib.suppress(FileNotFoundError):
-            if any(file.stat().st_mtime > since for file in out.glob(f"runs/*/*/{name}")):
+            if any(file.stat().st_mtime > since for file in out.glob("runs/*/*/checkpoint.zip")):
                 return
         time.sleep(0.02)
 
@@ -60,14 +61,31 @@ def finish(out):
     return folders.contents(run_study("board-speciation", out, workers=2, **CHANGES).path)
 
 
-def test_killing_the_command_changes_no_result(tmp_path, undisturbed):
-    moments = random.Random(0)
-    for workers, start_method in [(1, None), (2, "spawn"), (4, None)]:
-        process = start(tmp_path, f"--workers={workers}", start_method=start_method)
-        wait_for_checkpoint(process, tmp_path)
-        time.sleep(moments.uniform(0, 0.1))
+@pytest.mark.parametrize(
+    ("name", "generations"),
+    [
+        ("board-speciation", 800),
+        ("regression-derivative", 600),
+        ("maze-runner", 200),
+        ("navigator-collect", 300),
+        ("eel-seek", 300),
+        ("creature-sphere-transport", 40),
+    ],
+)
+def test_killing_the_command_changes_no_result(tmp_path, name, generations):
+    study, out = small(name, generations), tmp_path / "killed"
+    expected = folders.contents(run_study(study, tmp_path / "whole", workers=1, quiet=True).path)
+    command = ["run", *command_line(name, generations), "--runs=1", "--checkpoint-seconds=0"]
+    moments, kills = random.Random(0), 0
+    for workers, start_method in [(1, None), (4, None), (2, "spawn"), (2, None)]:
+        process = start(out, f"--workers={workers}", command=command, start_method=start_method)
+        wait_for_checkpoint(process, out)
+        time.sleep(moments.uniform(0, 0.02))
         stop(process)
-    assert finish(tmp_path) == undisturbed
+        kills += process.returncode == -signal.SIGKILL
+    print(f"{kills} kills landed")
+    assert kills
+    assert folders.contents(run_study(study, out, workers=2, quiet=True).path) == expected
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
