@@ -52,7 +52,8 @@ class Lesson(NamedTuple):
 
 FINISH, STOP = [0, 0, 4], 10
 LESSONS = {
-    "board": Lesson("BallGame", partial(ppo, steps=150_000), {"min_boxes": 400}, FINISH),
+    "board": Lesson("BallGame", partial(ppo, steps=600_000), {"min_boxes": 400}, FINISH),
+    "board-default": Lesson("BallGame", partial(ppo, steps=200_000), {}, FINISH),
     "board-neat": Lesson(
         "BallGame", partial(neat, generations=40, network="recurrent"), {}, FINISH
     ),

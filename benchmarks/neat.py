@@ -77,6 +77,7 @@ def compare(task_id: str, network: str, target: float | None = None) -> Iterator
 def rows() -> Iterator[Row]:
     for network in NETWORKS:
         yield from compare("Exapt/Navigator-v0", network, 10)
+    yield from compare("Exapt/NavigatorPush-v0", "feed-forward")
     yield from compare("Exapt/NavigatorApproach-v0", "feed-forward")
     yield from compare("Exapt/EelSwim-v0", "recurrent")
 

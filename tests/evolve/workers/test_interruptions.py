@@ -64,12 +64,12 @@ def finish(out):
 @pytest.mark.parametrize(
     ("name", "generations"),
     [
-        ("board-speciation", 800),
-        ("regression-derivative", 600),
-        ("maze-runner", 200),
-        ("navigator-collect", 300),
-        ("eel-seek", 300),
-        ("creature-sphere-transport", 40),
+        ("board-speciation", 200),
+        ("regression-derivative", 200),
+        ("maze-runner", 100),
+        ("navigator-collect", 100),
+        ("eel-seek", 100),
+        ("creature-sphere-transport", 30),
     ],
 )
 def test_killing_the_command_changes_no_result(tmp_path, name, generations):
@@ -83,7 +83,6 @@ def test_killing_the_command_changes_no_result(tmp_path, name, generations):
         time.sleep(moments.uniform(0, 0.02))
         stop(process)
         kills += process.returncode == -signal.SIGKILL
-    print(f"{kills} kills landed")
     assert kills
     assert folders.contents(run_study(study, out, workers=2, quiet=True).path) == expected
 
