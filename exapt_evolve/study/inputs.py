@@ -13,29 +13,35 @@ from exapt_evolve.study.schema import Study
 
 FOLDER = "inputs"
 _SETTINGS = ("options", "cases", "method", "recorders")
+_ALWAYS_FILES = ("config", "data")  # even with no suffix, like neat-python's `config-feedforward`
 
 
-def map_settings(data: Any, change: Callable[[str], str], inside: bool = False) -> Any:
+def map_settings(data: Any, change: Callable[[str], str]) -> Any:
     """`data` with `change` applied to each string in its options, cases and plug-in settings."""
+    return _map(data, lambda _key, text: change(text), "", False)
+
+
+def _map(data: Any, change: Callable[[str, str], str], key: str, inside: bool) -> Any:
     if isinstance(data, dict):
         return {
-            key: map_settings(value, change, key != "name" and (inside or key in _SETTINGS))
-            for key, value in data.items()
+            name: _map(value, change, name, name != "name" and (inside or name in _SETTINGS))
+            for name, value in data.items()
         }
     if isinstance(data, list):
-        return [map_settings(value, change, inside) for value in data]
-    return change(str(data)) if inside and isinstance(data, str | PurePath) else data
+        return [_map(value, change, key, inside) for value in data]
+    return change(key, str(data)) if inside and isinstance(data, str | PurePath) else data
 
 
 def anchor(study: Study, folder: Path) -> Study:
     """Make file names absolute, looking in `folder` and then in the working directory."""
 
-    def absolute(text: str) -> str:
-        found = (place / text for place in (folder, Path()) if _is_file(place, text))
+    def absolute(key: str, text: str) -> str:
+        name = f"./{text}" if key in _ALWAYS_FILES and "/" not in text else text
+        found = (place / name for place in (folder, Path()) if _is_file(place, name))
         path = next(found, None)
         return str(path.absolute()) if path else text
 
-    return Study.parse(map_settings(study.to_data(), absolute))
+    return Study.parse(_map(study.to_data(), absolute, "", False))
 
 
 def collect(study: Study) -> tuple[Study, dict[str, bytes]]:

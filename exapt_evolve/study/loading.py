@@ -35,7 +35,7 @@ def load_study(
         raise ValueError(f"this study has format {data['format']!r}; upgrade exapt to read it")
     if method is not None:
         _replace_method(data, method)
-    for key, value in {**(overrides or {}), "runs": runs, "seed": seed}.items():
+    for key, value in [*(overrides or {}).items(), ("runs", runs), ("seed", seed)]:
         if value is not None:
             shorthand.assign(data, key, value)
     study = _resolve(data)
@@ -72,13 +72,17 @@ def _refuse_unknown(table: Any, keys: list[str], place: str) -> None:
 
 
 def _replace_method(data: dict[str, Any], method: Any) -> None:
-    """Naming the method that the study already has keeps its settings."""
-    current = data.get("method")
-    if method != (current.get("name") if isinstance(current, dict) else current):
+    """The study, and any arm, that already has this method keeps its settings."""
+    old = _method_name(data.get("method"), None)
+    if method != old:
         data["method"] = _copied(method)
-        for arm in data["arms"].values() if isinstance(data.get("arms"), dict) else ():
-            if isinstance(arm, dict):
-                arm.pop("method", None)
+    for arm in data["arms"].values() if isinstance(data.get("arms"), dict) else ():
+        if isinstance(arm, dict) and _method_name(arm.get("method"), old) != method:
+            arm.pop("method", None)
+
+
+def _method_name(method: Any, inherited: Any) -> Any:
+    return method.get("name", inherited) if isinstance(method, dict) else method
 
 
 def _copied(value: Any) -> Any:

@@ -73,5 +73,6 @@ def inherit_method(data: dict[str, Any]) -> None:
     shared = shared if isinstance(shared, dict) else {"name": shared} if shared else {}
     for arm in data["arms"].values():
         own = arm.get("method") if isinstance(arm, dict) else None
+        own = {"name": own} if isinstance(own, str) else own
         if isinstance(own, dict) and own.get("name", shared.get("name")) == shared.get("name"):
             arm["method"] = {**shared, **own}

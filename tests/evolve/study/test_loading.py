@@ -3,6 +3,7 @@ import tomli_w
 
 from exapt_evolve import load_study
 from exapt_evolve.storage.study_writer import to_toml
+from exapt_evolve.study import inputs
 from exapt_evolve.study.sources import built_in_studies
 from tests.toys import ECHO, study
 
@@ -42,6 +43,37 @@ def test_an_arm_adds_to_the_method_or_replaces_it():
     assert (arms["b"].method.name, arms["b"].method.settings) == ("two", {})
     replaced = load_study(data, method="three")
     assert (replaced.method.settings, replaced.arms["b"].method) == ({}, None)
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("one", [{"x": 1, "y": 3}, {"x": 1}, {"x": 1}]),
+        ("two", [{}, {"z": 4}, {}]),
+    ],
+)
+def test_a_method_replaces_every_arms_and_keeps_only_its_own_settings(method, settings):
+    data = study({"generations": 1}, method={"name": "one", "x": 1})
+    own = {"a": {"y": 3}, "b": {"name": "two", "z": 4}, "c": "one"}
+    data["arms"] = {arm: {**data["arms"]["a"], "method": value} for arm, value in own.items()}
+    loaded = load_study(data, method=method)
+    assert {loaded.method_of(arm).name for arm in own} == {method}
+    assert [loaded.method_of(arm).settings for arm in own] == settings
+
+
+def test_runs_and_seed_can_be_set_like_any_key():
+    data, overrides = study({"generations": 1}), {"runs": 3, "seed": 5}
+    assert load_study(data, overrides=overrides).seeds == range(5, 8)
+    assert load_study(data, overrides=overrides, runs=2).seeds == range(5, 7)
+
+
+def test_a_config_with_no_suffix_is_an_input_but_other_words_are_not(tmp_path):
+    method = {"name": "neat", "config": "config-recurrent", "network": "recurrent"}
+    (tmp_path / "s.toml").write_text(tomli_w.dumps(study({"generations": 1}, method=method)))
+    for name in ("config-recurrent", "recurrent"):
+        (tmp_path / name).write_text(name)
+    stored, files = inputs.collect(load_study(tmp_path / "s.toml"))
+    assert files == {stored.method.settings["config"]: b"config-recurrent"}
 
 
 def test_options_are_layered_from_task_to_study_to_arm():
