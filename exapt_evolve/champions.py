@@ -38,6 +38,8 @@ def agent_from_data(kind: str, data: Any, agent_class: Any = None) -> Any:
         raise ValueError(f"the {kind} was not stored, because it has no to_data() method")
     if agent_class is None and kind not in AGENTS:
         raise ValueError(f"{unknown('kind of agent', kind, AGENTS)} For yours, pass agent_class=.")
+    if agent_class is None and not isinstance(data, dict):
+        raise ValueError(f"the {kind} agent is damaged: it must be a table, not {data!r:.80}")
     try:
         return (agent_class or look_up("agent", kind, AGENTS)).from_data(data)
     except (LookupError, TypeError, OverflowError, ValueError) as error:
@@ -49,7 +51,7 @@ class Champion(Settings):
 
     format: Literal[1] = 1
     kind: str
-    agent: dict[str, Any] | None
+    agent: Any  # what its `to_data` gave, which for a built-in kind is a dict
     task: TaskSpec
     seed: int = Field(ge=0, lt=2**63)  # of its first episode; each further one adds 1
     fitness: float | None  # of those episodes

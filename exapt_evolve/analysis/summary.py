@@ -87,7 +87,7 @@ def _mean(values: list[float], runs: int) -> str:
     missing = f" (of {len(values)})" if len(values) < runs else ""
     if not margin > 0:
         return f"{mean:.4g}{missing}"
-    if margin >= 1e6:
+    if not 1e-5 <= margin < 1e6:
         return f"{mean:.3g} ± {margin:.2g}{missing}"
     decimals = min(6, max(0, 1 - math.floor(math.log10(margin))))
     return f"{mean:.{decimals}f} ± {margin:.{decimals}f}{missing}"

@@ -77,6 +77,11 @@ def play_stepwise(
     if hasattr(agent, "reset"):
         agent.reset()
     choose = getattr(agent, "act", agent)
+    if not callable(choose):
+        raise ValueError(
+            "an agent must be a function of the observation, or have act(observation); "
+            f"this {type(agent).__name__} is neither"
+        )
     observation, _ = env.reset(seed=seed)
     total, taken = 0.0, 0
 

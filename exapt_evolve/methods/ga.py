@@ -118,6 +118,8 @@ class GeneticAlgorithm:
         self.population[index] = agent
         if index < self.size:
             self._plan[index] = -1
+        if index == 0:  # the elite's tally is not the newcomer's
+            self._elite_total, self._elite_count = 0.0, 0
 
     def adopt(self, agents: Sequence[Any]) -> None:
         self.population = self.encoding.gather([agents[i % len(agents)] for i in range(self.size)])

@@ -1,7 +1,7 @@
 """One population: its method, its task, and the generation now in hand."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ class Niche:
             played, steps = self._practise(self.evaluator)
             practised = played // episodes
             self.steps += steps
-        agents = self.agents = self.method.ask()
+        agents = self.agents = self._ask()
         count = len(agents)
         if count == 0:
             raise ValueError("ask() returned no agents")
@@ -139,6 +139,15 @@ class Niche:
         self.enter(stage, spec)
         if self.cutoffs:
             self.cutoffs.set_state(state["cutoffs"])
+
+    def _ask(self) -> Sequence[Any]:
+        agents: Sequence[Any] = self.method.ask()
+        if hasattr(agents, "play"):
+            return agents
+        if not isinstance(agents, Iterable):
+            raise ValueError(f"ask() must return a list of agents, not {type(agents).__name__}")
+        # A copy, because `tell` may reorder the method's own list before the champion is read.
+        return list(agents)
 
     def _held_best(self) -> tuple[int, float] | None:
         return None if self._drifting else getattr(self.method, "champion", None)

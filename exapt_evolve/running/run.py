@@ -180,6 +180,12 @@ class Run:
             state["rng"],
             state["migrants"],
         )
+        played = [*(stage["stage"] for stage in state["journal"]["stages"]), state["stage"][0]]
+        if fresh := [index for index in played if self.arm.stages[index].fresh_start]:
+            # The saved methods were built from that stage's task and seed.
+            self._begin_stage(fresh[-1])
+            self.close()
+            self._start_methods()
         self._begin_stage(*state["stage"])
         for niche, saved in zip(self._niches, state["niches"], strict=True):
             spec = self.study.task_in(self.arm_name, niche.task_name)

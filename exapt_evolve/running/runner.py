@@ -94,6 +94,11 @@ def _naming(arm: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise ValueError(f"arm {arm}: {error}") from error
+    except Exception as error:  # a user's method, recorder or environment can raise anything
+        raise ValueError(
+            f"arm {arm} could not be built: {type(error).__name__}: {error}\n"
+            "EXAPT_TRACEBACK=1 shows where."
+        ) from error
 
 
 def _pool(workers: int | None, scheduler: str | None) -> Pool:

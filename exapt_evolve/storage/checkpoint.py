@@ -21,7 +21,9 @@ def pack(state: dict[str, Any]) -> bytes:
             if isinstance(value, np.generic):
                 return value.item()
             if not isinstance(value, np.ndarray):
-                raise TypeError(f"state must be JSON values and arrays, not {type(value).__name__}")
+                raise TypeError(
+                    f"get_state() must give JSON values and arrays, not {type(value).__name__}"
+                )
             name = f"{len(archive.filelist)}.npy"
             with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, value, allow_pickle=False)

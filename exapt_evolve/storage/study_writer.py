@@ -35,8 +35,13 @@ def _storable(value: Any) -> Any:
     if hasattr(value, "tolist") and not isinstance(value, type):
         return value.tolist()
     if callable(value):
-        named = value if hasattr(value, "__qualname__") else type(value)
-        return f"{named.__module__}:{named.__qualname__}"
+        # Nameless ones would all be stored alike, and one would be given another's results.
+        if getattr(value, "__qualname__", "<lambda>").endswith("<lambda>"):
+            raise ValueError(
+                f"a study cannot store {value!r:.80}, which has no name; give a class or a "
+                'function, with any settings beside it, as in {"name": Climber, "sigma": 0.5}'
+            )
+        return f"{value.__module__}:{value.__qualname__}"
     if not isinstance(value, str | int | float):
         raise ValueError(f"a study cannot store {value!r:.80}; use plain values, or a file's name")
     return value
