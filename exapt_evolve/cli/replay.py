@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from exapt_evolve.cli.run import parse_assignments
+from exapt_evolve.cli.run import set_option
 
 
 @click.command()
@@ -16,14 +16,7 @@ from exapt_evolve.cli.run import parse_assignments
 @click.option("--run", type=int, metavar="SEED", help="This run, rather than the best.")
 @click.option("--stages", is_flag=True, help="Every stage's and niche's champion, side by side.")
 @click.option("--task", metavar="ID", help="Play this task, rather than the champion's own.")
-@click.option(
-    "--set",
-    "options",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=parse_assignments,
-    help="Change an option of the task, such as engine=pybullet.",
-)
+@set_option("options", "Change an option of the task, such as engine=pybullet.")
 @click.option("--episode", default=0, help="Which of the episodes that it was judged on.")
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Play a new episode.")
 @click.option("--speed", type=float, help="Times real time.  [default: 1, or to fit 30 s]")

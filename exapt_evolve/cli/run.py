@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 RESUME = "Finished runs and checkpoints are kept: repeat the command to go on."
 
 
-def parse_assignments(_context: Any, _option: Any, texts: tuple[str, ...]) -> dict[str, Any]:
+def _parse_assignments(_context: Any, _option: Any, texts: tuple[str, ...]) -> dict[str, Any]:
     """Each value is read as TOML, or else taken as text."""
     assignments = {}
     for text in texts:
@@ -26,6 +26,18 @@ def parse_assignments(_context: Any, _option: Any, texts: tuple[str, ...]) -> di
         except tomllib.TOMLDecodeError:
             assignments[key] = value
     return assignments
+
+
+def set_option(name: str, description: str) -> Any:
+    """A repeatable `--set KEY=VALUE`, which reaches the command as a dict called `name`."""
+    return click.option(
+        "--set",
+        name,
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_parse_assignments,
+        help=description,
+    )
 
 
 _POSITIVE = click.FloatRange(0, min_open=True)
@@ -40,14 +52,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option("--scale", type=float, default=1.0, help="Multiply every stage's length.")
 @click.option("--workers", type=int, help="Processes to use.  [default: the cores available]")
 @click.option("--method", metavar="NAME|MODULE:CLASS", help="Replace every arm's method.")
-@click.option(
-    "--set",
-    "overrides",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=parse_assignments,
-    help="Change a key of the study, such as method.tournament=3.",
-)
+@set_option("overrides", "Change a key of the study, such as method.tournament=3.")
 @click.option("--from", "earlier", metavar="DIR", help="Start from this study's final populations.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--checkpoint-seconds", type=click.FloatRange(0), default=30.0, show_default=True)

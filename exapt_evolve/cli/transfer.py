@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from exapt_evolve.cli.run import parse_assignments, run_resumably
+from exapt_evolve.cli.run import run_resumably, set_option
 
 _COUNT = click.IntRange(1)
 
@@ -24,14 +24,7 @@ _COUNT = click.IntRange(1)
 @click.option("--workers", type=int, help="Processes to use.  [default: the cores available]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--method", metavar="NAME|MODULE:CLASS", help="[default: the world's usual one]")
-@click.option(
-    "--set",
-    "overrides",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=parse_assignments,
-    help="Change a key of the study, such as options.horizon=500.",
-)
+@set_option("overrides", "Change a key of the study, such as options.horizon=500.")
 def transfer(sources: tuple[str, ...], generations: int, then: int | None, **options: Any) -> None:
     """Find stepping stones: evolve on each task, go on with each other one, and draw the matrix.
 

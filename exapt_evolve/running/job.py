@@ -13,10 +13,13 @@ import cloudpickle
 import gymnasium as gym
 from numba.core import event
 
+from exapt_evolve.catalogue import METHODS
+from exapt_evolve.champions import agent_to_data
 from exapt_evolve.running import plugins
 from exapt_evolve.running.outbox import Update
 from exapt_evolve.running.run import Run
 from exapt_evolve.storage import checkpoint, events
+from exapt_evolve.storage.files import to_json
 from exapt_evolve.storage.folder import FINAL_STATE
 from exapt_evolve.study import inputs
 from exapt_evolve.study.schema import Study
@@ -82,6 +85,8 @@ def _play(run: Run, job: Job, send: Send) -> Update:
         if run.finished:
             break
         now = time.perf_counter()
+        if first and run.study.method_of(run.arm_name).name not in METHODS:
+            _rehearse_saving(run)
         if first or now - reported >= interval:
             update, reported, first = outbox.take(run.progress), now, False
             if now - saved >= job.checkpoint_seconds and run.can_checkpoint:
@@ -96,6 +101,13 @@ def _play(run: Run, job: Job, send: Send) -> Update:
     record["row"]["seconds"] = round(time.perf_counter() - started, 4)
     update.record = record
     return update
+
+
+def _rehearse_saving(run: Run) -> None:
+    """Let a user's method that cannot be stored fail now, and not after a night's work."""
+    to_json(agent_to_data(run.outcome_niche.champion))
+    if run.can_checkpoint:
+        checkpoint.pack(run.get_state())
 
 
 def _begin(run: Run, job: Job) -> float:

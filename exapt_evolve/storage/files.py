@@ -50,7 +50,11 @@ def plain(value: Any) -> Any:
 
 
 def _encodable(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"{value!r:.80} cannot be stored: give JSON values and arrays")
 
 
 def to_json(data: dict[str, Any]) -> bytes:

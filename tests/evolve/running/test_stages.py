@@ -144,3 +144,23 @@ def test_a_policy_that_raises_is_named_and_the_other_runs_finish(tmp_path):
         run_study(study({"generations": 4}, method=method, runs=3), tmp_path / "out", workers=0)
     assert [row["seed"] for row in caught.value.folder.results()] == [1, 2]
     assert "1 / 0" in (tmp_path / "out/runs/a/0/error.txt").read_text()
+
+
+class Hoarder(toys.Counter):
+    def get_state(self):
+        return {"seen": {1, 2}}
+
+    def set_state(self, state): ...
+
+
+class Opaque(toys.Counter):
+    def ask(self):
+        agents = super().ask()
+        agents[0].to_data = lambda: {"weights": object()}
+        return agents
+
+
+@pytest.mark.parametrize("method", [Hoarder, Opaque])
+def test_what_cannot_be_stored_fails_in_the_first_generation(play, method):
+    with pytest.raises(RunsFailed, match=r"generation 0: .*JSON values and arrays"):
+        play(study({"generations": 100}, method=method))
