@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic as _intrinsic
+
+# Callers do not pass the typing context.
+intrinsic: Callable[[Any], Callable[[Any], int]] = _intrinsic  # type: ignore[assignment]
 
 
 def _instruction(emit: Callable[[Any, Any, Any], Any]) -> Any:

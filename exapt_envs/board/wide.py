@@ -22,7 +22,7 @@ def from_int(value: int) -> Wide:
     return np.uint64(value >> 64), np.uint64(value & (2**64 - 1))
 
 
-def to_int(high: int, low: int) -> int:
+def to_int(high: np.uint64, low: np.uint64) -> int:
     """The value of a Wide that is not negative."""
     return int(high) << 64 | int(low)
 

@@ -18,7 +18,7 @@ from exapt_envs.compiled.fingerprint import fingerprint
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba copies an unset option from whichever caller compiles a function first, so set them all.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -28,7 +28,7 @@ _OPTIONS = {
 }
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, njit(**{**_OPTIONS, **options})(function))
 
 

@@ -20,7 +20,7 @@ _SECOND_MIXER = np.uint64(0x94D049BB133111EB)
 
 def new_rng(seed: int) -> Rng:
     """A generator made from Python. Compiled code restarts one with `reseed`."""
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
 
 
 @kernel

@@ -53,7 +53,7 @@ def _decode(genome: Any) -> None:
 
 
 @routine
-def _decode_cell(genome: Any, gene: int) -> None:
+def _decode_cell(genome: Any, gene: Any) -> None:
     """Give the cell that `gene` names the last box that the chromosome puts there."""
     cell, last = np.uint16(gene | KIND_MASK), np.int16(-1)
     # A fixed count and 16-bit values let this loop compile to a few vector instructions.
@@ -72,7 +72,7 @@ def _another(rng: Rng, value: int, choices: int) -> int:
 
 
 @kernel
-def _changed_gene(rng: Rng, gene: int) -> int:
+def _changed_gene(rng: Rng, gene: Any) -> int:
     row, column, kind = unpack(gene)
     strand = below(rng, 3)
     if strand == 0:
@@ -124,8 +124,8 @@ def _cross(rng: Rng, child: Any, first: Any, second: Any) -> None:
             own, other = first.genes[index], second.genes[index]
             child.genes[index] = other if coins >> np.uint64(offset) & np.uint64(1) else own
     length = shorter.length
-    for index in range(shorter.length, longer.length):
-        child.genes[length] = longer.genes[index]
+    for unmatched in range(shorter.length, longer.length):
+        child.genes[length] = longer.genes[unmatched]
         length += below(rng, 2)
     child.length = length
     _decode(child)

@@ -54,8 +54,8 @@ def _assemble(nodes: Tree, starts: Floats) -> Assembled:
     places = np.zeros(count + 1, np.int64)
     own = 1  # register 0 takes the values that nobody reads
     for row in range(count):
-        tree = pruned(nodes[starts[row] : starts[row + 1]], np.bool_(False), values)
-        places[row + 1] = assemble(tree, code, places[row], registers, own, np.int64(0))
+        tree = pruned(nodes[starts[row] : starts[row + 1]], np.bool_(False), values)  # type: ignore[arg-type]
+        places[row + 1] = assemble(tree, code, places[row], registers, own, np.int64(0))  # type: ignore[arg-type]
         own += len(tree)
     return Assembled(code, places, registers)
 
