@@ -99,8 +99,8 @@ def points_collected(board: Board, tallies: Any) -> Wide:
                 balls = _through(_falling_into(tallies, row, column), kind)
                 below = _drop(tallies, row + 1, column, balls, below)
             else:
-                eastward |= np.int64(kind != RIGHT) << column
-                westward |= np.int64(kind != LEFT) << column
+                eastward |= int(kind != RIGHT) << column
+                westward |= int(kind != LEFT) << column
         below = _roll(board, tallies, row, eastward, EAST, below)
         reached = _roll(board, tallies, row, westward, WEST, below)
     if reached >> SINK_COLUMN & 1:

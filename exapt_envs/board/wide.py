@@ -62,4 +62,4 @@ def to_float(value: Wide) -> float:
     spare = np.uint64(leading_zeros(np.int64(high)))
     top = high << spare | low >> (_WORD - spare)
     # Dropped bits must still break a tie, or the value would be rounded twice.
-    return math.ldexp(float(top | np.uint64(low << spare != 0)), 64 - np.int64(spare))
+    return math.ldexp(float(top | np.uint64(low << spare != 0)), int(64 - np.int64(spare)))
