@@ -62,10 +62,10 @@ def growth_rows() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
+    yield from growth_rows()  # first, since a child's peak memory counts its parent's
     yield from map(checkpoint_row, STUDIES)
     yield checkpoint_row("creature-rough-terrain", 2, overrides={"options.horizon": 10})
     yield checkpoint_row("navigator-push", 10, method="neat")
-    yield from growth_rows()
     yield cluster_row()
 
 

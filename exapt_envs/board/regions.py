@@ -17,17 +17,20 @@ OPEN, SEEDS = range(2)
 
 TOP_ROW, BOTTOM_ROW = 1, 1 << (ROWS - 1)
 EVERY_COLUMN = ((1 << COLUMNS) - 1) << 1
+INNER_COLUMNS = EVERY_COLUMN & EVERY_COLUMN << 1 & EVERY_COLUMN >> 1
 LARGEST_HOLE = 5
 
 
 @kernel
 def _runs_holding(seeds: int, cells: int) -> int:
     """Grow seeds along one column, to the ends of their unbroken runs of cells."""
-    higher = ((cells + seeds) ^ cells) & cells  # a carry ripples to the end of its run
+    seeds |= ((cells + seeds) ^ cells) & cells  # a carry ripples to the end of its run
+    if not seeds >> 1 & cells & ~seeds:
+        return seeds
     for reach in (1, 2, 4, 8, 16):
         seeds |= cells & seeds >> reach
         cells &= cells >> reach
-    return seeds | higher
+    return seeds
 
 
 @kernel
@@ -89,8 +92,10 @@ def keep_enclosed(board: Board, lines: Any) -> None:
     for column in range(COLUMNS):
         lines[OPEN, column + 1] = ALL_ROWS & ~filled(board, column)
         lines[SEEDS, column + 1] = TOP_ROW | BOTTOM_ROW
-    lines[SEEDS, 1] = lines[SEEDS, COLUMNS] = ALL_ROWS
-    _flood(lines, EVERY_COLUMN, False)
+    for edge, inner in ((1, 2), (COLUMNS, COLUMNS - 1)):
+        lines[SEEDS, inner] |= lines[OPEN, edge]
+        lines[OPEN, edge] = lines[SEEDS, edge] = 0
+    _flood(lines, INNER_COLUMNS, False)
 
 
 @kernel

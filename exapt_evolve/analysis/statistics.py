@@ -10,13 +10,13 @@ CONFIDENCE = 0.95
 
 def mean_interval(values: Any) -> tuple[float, float]:
     """The mean and the half-width of its t interval, which is NaN for a single value."""
-    from scipy import stats
+    from scipy.special import stdtrit  # the t quantile, without the slow import of scipy.stats
 
     mean = float(np.mean(values))
     if len(values) < 2:
         return mean, math.nan
     spread = float(np.std(values, ddof=1)) / math.sqrt(len(values))
-    return mean, float(stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)) * spread
+    return mean, float(stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2)) * spread
 
 
 def mann_whitney(arm: Any, control: Any) -> float:
