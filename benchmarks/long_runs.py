@@ -39,10 +39,11 @@ def cluster_row() -> Row:
             run_study("board-combination", folder, quiet=True, **changes, **where)
             return time.perf_counter() - start
 
+    elapsed(2, workers=2)
     local = elapsed(16, workers=2)
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        elapsed(2, scheduler=cluster.scheduler_address)  # its workers import Exapt
+        elapsed(6, scheduler=cluster.scheduler_address)  # both workers import Exapt
         remote = elapsed(16, scheduler=cluster.scheduler_address)
     what = f"16 runs of {local / 8:.1f} s on two Dask workers"
     return Row(what, remote, "two local workers", local, at_most=round(1 / 0.9, 2))
