@@ -102,25 +102,22 @@ def observe(rules: Floats, state: State, observation: Floats) -> None:
     target_direction, target_distance = _track(navigator, target.x, target.y)
     depot_direction, depot_distance = _track(navigator, target.depot_x, target.depot_y)
     target_gap = gap(target)
-    values = (
-        _antenna(rule, navigator, 0),
-        _antenna(rule, navigator, 1),
-        _antenna(rule, navigator, 2),
-        target_direction,
-        target_distance,
-        depot_direction,
-        depot_distance,
-        episode.steer,
-        episode.thrust,
-        float(episode.carrying),
-        _speed(rule, navigator.vx * navigator.cos + navigator.vy * navigator.sin),
-        _speed(rule, navigator.vy * navigator.cos - navigator.vx * navigator.sin),
-        target_gap / (target_gap + _HALF_GAP),
-        episode.delivered / (len(state.bodies) - FIRST_TARGET),
-        collision_share(episode),
-        episode.switch_cycle / rule.horizon,
-        episode.paid / (abs(episode.paid) + _HALF_SCORE),
-        1 - episode.cycles / rule.horizon,
-    )
-    for index in range(len(values)):
-        observation[index] = values[index]
+    # In the order of OBSERVATIONS. A loop over a tuple would cost a jump for each value.
+    observation[0] = _antenna(rule, navigator, 0)
+    observation[1] = _antenna(rule, navigator, 1)
+    observation[2] = _antenna(rule, navigator, 2)
+    observation[3] = target_direction
+    observation[4] = target_distance
+    observation[5] = depot_direction
+    observation[6] = depot_distance
+    observation[7] = episode.steer
+    observation[8] = episode.thrust
+    observation[9] = float(episode.carrying)
+    observation[10] = _speed(rule, navigator.vx * navigator.cos + navigator.vy * navigator.sin)
+    observation[11] = _speed(rule, navigator.vy * navigator.cos - navigator.vx * navigator.sin)
+    observation[12] = target_gap / (target_gap + _HALF_GAP)
+    observation[13] = episode.delivered / (len(state.bodies) - FIRST_TARGET)
+    observation[14] = collision_share(episode)
+    observation[15] = episode.switch_cycle / rule.horizon
+    observation[16] = episode.paid / (abs(episode.paid) + _HALF_SCORE)
+    observation[17] = 1 - episode.cycles / rule.horizon
