@@ -20,6 +20,7 @@ from exapt_evolve.programs.navigator_primitives import (
     control,
 )
 from exapt_evolve.programs.navigator_pruning import simplified
+from exapt_evolve.programs.navigator_tightening import tighten
 from exapt_evolve.programs.operations import IF_NOT_NEGATIVE, IF_SENSE
 from exapt_evolve.programs.tree import Tree, after, same_node
 
@@ -118,6 +119,7 @@ class Watched(Program):
         nodes = np.empty_like(self.nodes)
         _watch(self.nodes, nodes)
         code, registers = self.language.assembled(nodes, SLOTS, prune=False)
+        code = code[: tighten(code, registers)]
         taken, trace = np.zeros(self.size, np.uint8), np.empty((horizon, _COLUMNS), np.float32)
         self._notes = _Notebook(code, registers, taken, trace, np.zeros(1, np.int64))
 
