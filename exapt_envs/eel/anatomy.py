@@ -59,6 +59,12 @@ def shoal_type(lanes: int) -> np.dtype[Any]:
             ("force", np.float32, (AXES, CORNERS, layers)),
             # Forces from the block ahead, kept apart so that no loop writes a point twice.
             ("tow", np.float32, (AXES, CORNERS, layers)),
+            # Of the side in hand: each face's normal, and the lengths of its strut and braces.
+            ("normal", np.float32, (AXES, 1, blocks)),
+            ("lengths", np.float32, (3, 1, blocks)),
+            ("squares", np.float32, (CORNERS, blocks)),  # of each strut's length before the step
+            ("effort", np.float32, (CORNERS, blocks)),  # twice each muscle's work in the step
+            ("faults", np.int32, (blocks,)),  # how many of a block's corners are inside out
         ],
         align=True,
     )

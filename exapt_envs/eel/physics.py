@@ -10,7 +10,6 @@ import numpy as np
 
 from exapt_envs.compiled import kernel, routine
 from exapt_envs.eel.anatomy import (
-    AXES,
     BLOCKS,
     BOTTOM_LEFT,
     BOTTOM_RIGHT,
@@ -19,7 +18,6 @@ from exapt_envs.eel.anatomy import (
     LAYER_DIAGONAL,
     LAYERS,
     MASS,
-    POINTS,
     STRUT,
     TOP_LEFT,
     TOP_RIGHT,
@@ -34,6 +32,7 @@ from exapt_envs.spaces import Floats
 NORMAL_DRAG = 28.0  # on each corner of a face, for unit speed
 SKIN_FRICTION = np.float32(0.0175)  # drag along a face, as a share of that across it
 ZERO, ONE, QUARTER = np.array([0, 1, 0.25], np.float32)
+SLACK = -ZERO  # no muscle: the compiler may drop an addition of -0, but not of +0
 
 
 class Point(NamedTuple):
@@ -47,10 +46,13 @@ def lanes_of(shoal: Any) -> int:
 
 
 @kernel
+def _put(field: Floats, corner: int, index: int, vector: Vector) -> None:
+    field[X, corner, index], field[Y, corner, index], field[Z, corner, index] = vector
+
+
+@kernel
 def _add(field: Floats, corner: int, index: int, vector: Vector) -> None:
-    field[X, corner, index] += vector[X]
-    field[Y, corner, index] += vector[Y]
-    field[Z, corner, index] += vector[Z]
+    _put(field, corner, index, plus(at(field, corner, index), vector))
 
 
 @kernel
@@ -59,10 +61,9 @@ def _point(shoal: Any, corner: int, index: int) -> Point:
 
 
 @kernel
-def _pull(spring: Spring, muscle: Any, start: Point, end: Point) -> Vector:
+def _pull(spring: Spring, muscle: Any, start: Point, end: Point, length: Any) -> Vector:
     """The force of a spring on its start. Its end feels the opposite."""
     span = minus(end.position, start.position)
-    length = norm(span)
     inverse = ONE / length
     stretch_rate = dot(minus(end.velocity, start.velocity), span) * inverse
     tension = spring.stiffness * (length - spring.length) + spring.damping * stretch_rate
@@ -70,10 +71,14 @@ def _pull(spring: Spring, muscle: Any, start: Point, end: Point) -> Vector:
 
 
 @kernel
-def _drag(a: Point, b: Point, c: Point, d: Point, drag: Any) -> Vector:
+def _tie(spring: Spring, start: Point, end: Point) -> Vector:
+    """The pull of a spring within a layer, where there are no muscles."""
+    return _pull(spring, SLACK, start, end, norm(minus(end.position, start.position)))
+
+
+@kernel
+def _drag(a: Point, b: Point, c: Point, d: Point, normal: Vector, drag: Any) -> Vector:
     """The water's force on each corner of the face that runs round a, b, c and d."""
-    normal = cross(minus(c.position, a.position), minus(d.position, b.position))
-    normal = times(normal, ONE / norm(normal))
     flow = times(plus(plus(a.velocity, b.velocity), plus(c.velocity, d.velocity)), QUARTER)
     speed_across = dot(flow, normal)
     across = times(normal, speed_across)
@@ -83,41 +88,65 @@ def _drag(a: Point, b: Point, c: Point, d: Point, drag: Any) -> Vector:
 
 
 @kernel
-def _load_layers(shoal: Any, spring: Spring, a: int, b: int) -> None:
-    """Add the forces of the spring that joins corners `a` and `b` in every layer."""
-    for i in range(LAYERS * lanes_of(shoal)):
-        pull = _pull(spring, ZERO, _point(shoal, a, i), _point(shoal, b, i))
-        _add(shoal.force, a, i, pull)
-        _add(shoal.force, b, i, times(pull, -ONE))
+def _measure_faces(shoal: Any, a: int, b: int) -> None:
+    """Square roots are slow to arrive. In a loop of their own, they keep no other work waiting."""
+    lanes, points = lanes_of(shoal), shoal.position
+    for front in range(BLOCKS * lanes):
+        back = front + lanes
+        strut = minus(at(points, a, back), at(points, a, front))
+        a_to_b = minus(at(points, b, back), at(points, a, front))
+        b_to_a = minus(at(points, a, back), at(points, b, front))
+        normal = cross(a_to_b, b_to_a)
+        _put(shoal.normal, 0, front, times(normal, ONE / norm(normal)))
+        _put(shoal.lengths, 0, front, (norm(strut), norm(a_to_b), norm(b_to_a)))
 
 
 @kernel
-def _load_faces(shoal: Any, a: int, b: int, drag: Any) -> None:
-    """Add the forces on every face between corners `a` and `b`: a's strut, two braces, water."""
+def _load_faces(shoal: Any, a: int, b: int, drag: Any, store: Any) -> None:
+    """`store` the forces on every face between corners `a` and `b`: a's strut, braces, water."""
+    _measure_faces(shoal, a, b)
     lanes = lanes_of(shoal)
     for front in range(BLOCKS * lanes):
         back = front + lanes
         front_a, front_b = _point(shoal, a, front), _point(shoal, b, front)
         back_a, back_b = _point(shoal, a, back), _point(shoal, b, back)
-        strut = _pull(STRUT, shoal.muscle[a, front], front_a, back_a)
-        a_to_b, b_to_a = _pull(BRACE, ZERO, front_a, back_b), _pull(BRACE, ZERO, front_b, back_a)
-        water = _drag(front_a, front_b, back_b, back_a, drag)
-        _add(shoal.force, a, front, plus(water, plus(a_to_b, strut)))
-        _add(shoal.force, b, front, plus(water, b_to_a))
-        _add(shoal.tow, a, back, minus(water, plus(b_to_a, strut)))
-        _add(shoal.tow, b, back, minus(water, a_to_b))
+        water = _drag(front_a, front_b, back_b, back_a, at(shoal.normal, 0, front), drag)
+        strut_length, a_to_b_length, b_to_a_length = at(shoal.lengths, 0, front)
+        strut = _pull(STRUT, shoal.muscle[a, front], front_a, back_a, strut_length)
+        a_to_b = _pull(BRACE, SLACK, front_a, back_b, a_to_b_length)
+        b_to_a = _pull(BRACE, SLACK, front_b, back_a, b_to_a_length)
+        store(shoal.force, a, front, plus(water, plus(a_to_b, strut)))
+        store(shoal.force, b, front, plus(water, b_to_a))
+        store(shoal.tow, a, back, minus(water, plus(b_to_a, strut)))
+        store(shoal.tow, b, back, minus(water, a_to_b))
 
 
 @kernel
-def _integrate(shoal: Any, dt: Any) -> None:
-    """Semi-implicit Euler, which also clears the forces."""
-    kick = dt / np.float32(MASS)
-    position, velocity = shoal.position.reshape(-1), shoal.velocity.reshape(-1)
-    force, tow = shoal.force.reshape(-1), shoal.tow.reshape(-1)
-    for i in range(AXES * POINTS * lanes_of(shoal)):
-        velocity[i] += (force[i] + tow[i]) * kick
-        position[i] += velocity[i] * dt
-        force[i] = tow[i] = ZERO
+def _move(shoal: Any, corner: int, index: int, force: Vector, dt: Any) -> None:
+    """Semi-implicit Euler."""
+    point, kick = _point(shoal, corner, index), dt / np.float32(MASS)
+    velocity = plus(point.velocity, times(plus(force, at(shoal.tow, corner, index)), kick))
+    _put(shoal.velocity, corner, index, velocity)
+    _put(shoal.position, corner, index, plus(point.position, times(velocity, dt)))
+
+
+@kernel
+def _move_layers(shoal: Any, dt: Any) -> None:
+    """Move every point, under the forces of the faces and of the six springs in its layer."""
+    for i in range(LAYERS * lanes_of(shoal)):
+        a, b = _point(shoal, TOP_LEFT, i), _point(shoal, TOP_RIGHT, i)
+        c, d = _point(shoal, BOTTOM_RIGHT, i), _point(shoal, BOTTOM_LEFT, i)
+        ab, cd = _tie(EDGE, a, b), _tie(EDGE, c, d)
+        bc, da = _tie(EDGE, b, c), _tie(EDGE, d, a)
+        ac, bd = _tie(LAYER_DIAGONAL, a, c), _tie(LAYER_DIAGONAL, b, d)
+        on_a = plus(minus(plus(at(shoal.force, TOP_LEFT, i), ab), da), ac)
+        on_b = plus(plus(minus(at(shoal.force, TOP_RIGHT, i), ab), bc), bd)
+        on_c = minus(minus(plus(at(shoal.force, BOTTOM_RIGHT, i), cd), bc), ac)
+        on_d = minus(plus(minus(at(shoal.force, BOTTOM_LEFT, i), cd), da), bd)
+        _move(shoal, TOP_LEFT, i, on_a, dt)
+        _move(shoal, TOP_RIGHT, i, on_b, dt)
+        _move(shoal, BOTTOM_RIGHT, i, on_c, dt)
+        _move(shoal, BOTTOM_LEFT, i, on_d, dt)
 
 
 @routine
@@ -126,14 +155,9 @@ def swim(shoal: Any, substeps: int, water: float) -> None:
     dt, drag = np.float32(1 / substeps), np.float32(NORMAL_DRAG * water)
     for _ in range(substeps):
         # Constant corners let the compiler see that a loop's reads and writes never overlap.
-        _load_faces(shoal, TOP_LEFT, TOP_RIGHT, drag)
-        _load_faces(shoal, BOTTOM_RIGHT, BOTTOM_LEFT, drag)
-        _load_faces(shoal, TOP_RIGHT, BOTTOM_RIGHT, drag)
-        _load_faces(shoal, BOTTOM_LEFT, TOP_LEFT, drag)
-        _load_layers(shoal, EDGE, TOP_LEFT, TOP_RIGHT)
-        _load_layers(shoal, EDGE, BOTTOM_RIGHT, BOTTOM_LEFT)
-        _load_layers(shoal, EDGE, TOP_RIGHT, BOTTOM_RIGHT)
-        _load_layers(shoal, EDGE, BOTTOM_LEFT, TOP_LEFT)
-        _load_layers(shoal, LAYER_DIAGONAL, TOP_LEFT, BOTTOM_RIGHT)
-        _load_layers(shoal, LAYER_DIAGONAL, TOP_RIGHT, BOTTOM_LEFT)
-        _integrate(shoal, dt)
+        # The top and bottom reach every corner once, so they replace the last substep's forces.
+        _load_faces(shoal, TOP_LEFT, TOP_RIGHT, drag, _put)
+        _load_faces(shoal, BOTTOM_RIGHT, BOTTOM_LEFT, drag, _put)
+        _load_faces(shoal, TOP_RIGHT, BOTTOM_RIGHT, drag, _add)
+        _load_faces(shoal, BOTTOM_LEFT, TOP_LEFT, drag, _add)
+        _move_layers(shoal, dt)

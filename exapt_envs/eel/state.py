@@ -24,7 +24,6 @@ EEL = np.dtype(
     [
         # Measured from the centre of mass, so that float32 stays precise on a long swim.
         ("position", *_POINTS),
-        ("previous", *_POINTS),  # the position a step ago
         ("velocity", *_POINTS),
         ("motors", np.float32, (BLOCKS, CORNERS)),  # each face's activation, from 0 to 1
         ("muscle", np.float32, (CORNERS, BLOCKS)),  # each strut's tension per unit length

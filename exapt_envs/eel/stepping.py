@@ -8,13 +8,13 @@ import numpy as np
 from exapt_envs.compiled import kernel, routine
 from exapt_envs.eel.anatomy import AXES, BLOCKS, CORNERS, LAYERS, POINTS, shoal_type
 from exapt_envs.eel.physics import ZERO, lanes_of, swim
-from exapt_envs.eel.state import COLLAPSE_PENALTY, TRAIL, earned, strut
-from exapt_envs.eel.vectors import at, cross, dot, minus
+from exapt_envs.eel.state import COLLAPSE_PENALTY, TRAIL, earned
+from exapt_envs.eel.vectors import Vector, at, cross, dot, minus, plus
 from exapt_envs.spaces import Floats
 from exapt_envs.task import RUNNING, TERMINATED
 
-LANES = 16  # the float32s in the widest vector register; the shoal just fits a first-level cache
-_FEW = 4  # so few are quicker one by one
+LANES = 16  # the float32s in the widest vector register; the shoal fits a 48 KB cache
+_FEW = 5  # so few are quicker one by one
 ALONE, SHOAL = shoal_type(1), shoal_type(LANES)
 _SHOAL_BYTES, _CACHE_LINE = SHOAL.itemsize, 64
 
@@ -33,70 +33,94 @@ def _contract(rule: Any, eel: Any, action: Floats) -> None:
 
 
 @kernel
-def _to_lane(values: Floats, field: Floats, lane: int, lanes: int) -> None:
-    own, shared = values.reshape(-1), field.reshape(-1)
-    for i in range(values.size):
-        shared[np.uint64(i * lanes + lane)] = own[i]
-
-
-@kernel
-def _from_lane(values: Floats, field: Floats, lane: int, lanes: int) -> None:
-    own, shared = values.reshape(-1), field.reshape(-1)
-    for i in range(values.size):
-        own[i] = shared[np.uint64(i * lanes + lane)]
+def _slot(shoal: Any, layer: int, lane: int) -> np.uint64:
+    """Unsigned, so that indexing need not test for a count from the end."""
+    return np.uint64(layer * lanes_of(shoal) + lane)
 
 
 @kernel
 def _load(eel: Any, shoal: Any, lane: int) -> None:
-    _to_lane(eel.muscle, shoal.muscle, lane, lanes_of(shoal))
-    _to_lane(eel.position, shoal.position, lane, lanes_of(shoal))
-    _to_lane(eel.velocity, shoal.velocity, lane, lanes_of(shoal))
+    for corner in range(CORNERS):
+        for block in range(BLOCKS):
+            shoal.muscle[corner, _slot(shoal, block, lane)] = eel.muscle[corner, block]
+        for axis in range(AXES):
+            for layer in range(LAYERS):
+                slot = _slot(shoal, layer, lane)
+                shoal.position[axis, corner, slot] = eel.position[axis, corner, layer]
+                shoal.velocity[axis, corner, slot] = eel.velocity[axis, corner, layer]
 
 
 @kernel
 def _unload(eel: Any, shoal: Any, lane: int) -> None:
-    _from_lane(eel.previous, eel.position, 0, 1)
-    _from_lane(eel.position, shoal.position, lane, lanes_of(shoal))
-    _from_lane(eel.velocity, shoal.velocity, lane, lanes_of(shoal))
-
-
-@kernel
-def _is_sound(points: Floats) -> bool:
-    """Whether each corner of each block still encloses a positive, finite volume."""
-    faults = 0
     for corner in range(CORNERS):
-        after, before = (corner + 1) % CORNERS, (corner - 1) % CORNERS
-        for end in range(2):
-            for block in range(BLOCKS):
-                layer = block + end
-                here = at(points, corner, layer)
-                normal = cross(
-                    minus(at(points, after, layer), here), minus(at(points, before, layer), here)
-                )
-                volume = dot(normal, strut(points, corner, block))
-                faults += not ((volume > 0) & (volume < math.inf))
-    return faults == 0
+        for axis in range(AXES):
+            for layer in range(LAYERS):
+                slot = _slot(shoal, layer, lane)
+                eel.position[axis, corner, layer] = shoal.position[axis, corner, slot]
+                eel.velocity[axis, corner, layer] = shoal.velocity[axis, corner, slot]
 
 
 @kernel
-def _muscle_work(eel: Any) -> float:
-    """The work done by the muscles that shortened. Being stretched, or relaxing, is free."""
-    work = 0.0
+def _strut(shoal: Any, corner: int, front: int) -> Vector:
+    back = front + lanes_of(shoal)
+    return minus(at(shoal.position, corner, front), at(shoal.position, corner, back))
+
+
+@kernel
+def _is_faulty(points: Floats, corner: int, index: int, strut: Vector) -> bool:
+    """Whether a block's corner no longer encloses a positive, finite volume."""
+    here = at(points, corner, index)
+    after = minus(at(points, (corner + 1) % CORNERS, index), here)
+    before = minus(at(points, (corner - 1) % CORNERS, index), here)
+    volume = dot(cross(after, before), strut)
+    return not ((volume > 0) & (volume < math.inf))
+
+
+@routine
+def _advance(rule: Any, shoal: Any) -> None:
+    """Swim, and find each muscle's effort and each block's faults."""
+    lanes = lanes_of(shoal)
+    for corner in range(CORNERS):
+        for i in range(BLOCKS * lanes):
+            strut = _strut(shoal, corner, i)
+            shoal.squares[corner, i] = dot(strut, strut)
+    swim(shoal, rule.substeps, rule.water)
+    shoal.faults[:] = 0
+    for corner in range(CORNERS):
+        for i in range(BLOCKS * lanes):
+            strut = _strut(shoal, corner, i)
+            # Being stretched, or relaxing, is free.
+            shortening = max(shoal.squares[corner, i] - dot(strut, strut), ZERO)
+            shoal.effort[corner, i] = shoal.muscle[corner, i] * shortening
+            shoal.faults[i] += _is_faulty(shoal.position, corner, i, strut)
+            shoal.faults[i] += _is_faulty(shoal.position, corner, i + lanes, strut)
+
+
+@kernel
+def _has_collapsed(shoal: Any, lane: int) -> bool:
+    faults = 0
+    for block in range(BLOCKS):
+        faults += shoal.faults[_slot(shoal, block, lane)]
+    return faults > 0
+
+
+@kernel
+def _muscle_work(shoal: Any, lane: int) -> float:
+    effort = 0.0
     for corner in range(CORNERS):
         for block in range(BLOCKS):
-            before, after = strut(eel.previous, corner, block), strut(eel.position, corner, block)
-            work += eel.muscle[corner, block] * max(dot(before, before) - dot(after, after), ZERO)
-    return work / 2
+            effort += shoal.effort[corner, _slot(shoal, block, lane)]
+    return effort / 2
 
 
 @kernel
 def _recentre(eel: Any) -> None:
+    total = (0.0, 0.0, 0.0)
+    for corner in range(CORNERS):
+        for layer in range(LAYERS):
+            total = plus(total, at(eel.position, corner, layer))
     for axis in range(AXES):
-        total = 0.0
-        for corner in range(CORNERS):
-            for layer in range(LAYERS):
-                total += eel.position[axis, corner, layer]
-        drift = np.float32(total / POINTS)
+        drift = np.float32(total[axis] / POINTS)
         for corner in range(CORNERS):
             for layer in range(LAYERS):
                 eel.position[axis, corner, layer] -= drift
@@ -104,16 +128,16 @@ def _recentre(eel: Any) -> None:
 
 
 @routine
-def _settle(rule: Any, eel: Any) -> tuple[float, int]:
+def _settle(rule: Any, eel: Any, shoal: Any, lane: int) -> tuple[float, int]:
     """Account for the step just swum. A collapsed eel keeps its last sound shape."""
     before = earned(rule, eel)
     eel.steps += 1
-    eel.collapsed = not _is_sound(eel.position)
+    eel.collapsed = _has_collapsed(shoal, lane)
     if eel.collapsed:
-        _from_lane(eel.position, eel.previous, 0, 1)
         eel.velocity.fill(0)
     else:
-        eel.energy += _muscle_work(eel)
+        eel.energy += _muscle_work(shoal, lane)
+        _unload(eel, shoal, lane)
         _recentre(eel)
     for axis in range(AXES):
         eel.trail[eel.steps % TRAIL, axis] = eel.centre[axis]
@@ -127,9 +151,8 @@ def step(rules: Any, state: Any, action: Floats) -> tuple[float, int]:
     rule, eel, room = rules[0], state[0], np.zeros(1, ALONE)
     _contract(rule, eel, action)
     _load(eel, room[0], 0)
-    swim(room[0], rule.substeps, rule.water)
-    _unload(eel, room[0], 0)
-    return _settle(rule, eel)
+    _advance(rule, room[0])
+    return _settle(rule, eel, room[0], 0)
 
 
 @kernel
@@ -153,10 +176,10 @@ def step_many(
                 rewards[row], statuses[row] = step(rules, states[row], actions[row])
             break
         for lane, row in enumerate(batch):
-            _contract(rule, states[row][0], actions[row])
-            _load(states[row][0], room[0], lane)
+            state = states[row]
+            _contract(rule, state[0], actions[row])
+            _load(state[0], room[0], lane)
         # Spare lanes swim whatever they hold, and nobody reads them.
-        swim(room[0], rule.substeps, rule.water)
+        _advance(rule, room[0])
         for lane, row in enumerate(batch):
-            _unload(states[row][0], room[0], lane)
-            rewards[row], statuses[row] = _settle(rule, states[row][0])
+            rewards[row], statuses[row] = _settle(rule, states[row][0], room[0], lane)

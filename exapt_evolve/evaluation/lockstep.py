@@ -14,6 +14,7 @@ from exapt_evolve.evaluation.threads import share
 from exapt_evolve.evaluation.trial import Trial
 
 GROUP = 16  # enough to fill the lanes, and few enough for their brains to stay in the cache
+AHEAD = 25  # steps that a blind brain takes in a row, while its weights are in the nearest cache
 
 # Placeholders, which `join` replaces with a world's kernels and a controller.
 step_many: Any = None
@@ -22,22 +23,29 @@ act: Any = None
 
 
 def _episodes(
-    rules: Any, states: Any, brains: Any, limits: Floats, observation: Floats, actions: Floats
+    rules: Any, states: Any, brains: Any, limits: Floats, observation: Floats, plans: Floats
 ) -> bool:
-    """Play every episode to its end, and say whether all the actions were legal."""
+    """Play every episode to its end, and say whether all the actions were legal.
+
+    `plans` has shape (steps, agents, action size): the actions taken on one observation.
+    """
     live = len(brains)
     rows, rewards, statuses = np.arange(live), np.empty(live), np.empty(live, np.int64)
     while live:
         for row in rows[:live]:
+            brain = brains[row]
             observe(rules, states[row], observation)
-            act(brains[row], observation, actions[row])
-            if first_illegal(limits, actions[row]) >= 0:
-                return False
-        step_many(rules, states, rows[:live], actions, rewards, statuses)
-        stepped, live = live, 0
-        for row in rows[:stepped]:
-            rows[live] = row
-            live += statuses[row] == RUNNING
+            for ahead in range(len(plans)):
+                action = plans[ahead, row]
+                act(brain, observation, action)
+                if first_illegal(limits, action) >= 0:
+                    return False
+        for ahead in range(len(plans)):
+            step_many(rules, states, rows[:live], plans[ahead], rewards, statuses)
+            stepped, live = live, 0
+            for row in rows[:stepped]:
+                rows[live] = row
+                live += statuses[row] == RUNNING
     return True
 
 
@@ -59,15 +67,15 @@ def play_together(task: Task, agents: Sequence[Any], trial: Trial) -> Floats | N
             typed_list(states, kernels.observe),
             np.empty(space.shape, space.dtype),
         )
-        for start in (GROUP * group for group in groups):
-            brains = [agent.new_brain() for agent in agents[start : start + GROUP]]
-            actions = np.tile(action_buffer(task.action_space), (len(brains), 1))
+        for start in (GROUP * index for index in groups):
+            group = agents[start : start + GROUP]
+            brains = [agent.new_brain() for agent in group]
+            ahead = AHEAD if all(map(_is_blind, group, brains)) else 1
+            plans = np.tile(action_buffer(task.action_space), (ahead, len(brains), 1))
             for state in states[: len(brains)]:
                 task.reset(state, trial.seed)
-            limits = task.action_limits
-            if not loop(
-                task.rules, listed, typed_list(brains, controller), limits, observation, actions
-            ):
+            limits, minds = task.action_limits, typed_list(brains, controller)
+            if not loop(task.rules, listed, minds, limits, observation, plans):
                 faults.append(start)
             outcomes[start : start + GROUP] = [task.judge(state) for state in states[: len(brains)]]
         for state in states:
@@ -75,6 +83,11 @@ def play_together(task: Task, agents: Sequence[Any], trial: Trial) -> Floats | N
 
     share(work, -(-len(agents) // GROUP), trial.threads)
     return None if faults else outcomes
+
+
+def _is_blind(agent: Any, brain: Any) -> bool:
+    """An agent may offer `is_blind(brain)`, and may then act ahead of its episode."""
+    return hasattr(agent, "is_blind") and agent.is_blind(brain)
 
 
 def _fits(task: Task, first: Any, agent: Any) -> bool:

@@ -26,6 +26,7 @@ class Wiring(NamedTuple):
 
 class Brain(NamedTuple):
     wiring: Wiring
+    spans: Floats  # (senders // 4, 2) the neurons that each four rows of `weights` reach
     readout: Floats
     inputs: Floats
     potential: Floats
@@ -36,6 +37,7 @@ class Brain(NamedTuple):
 
 
 _DOUBLINGS = 5
+_VECTOR = 16  # spans are whole vectors of float32s, since a remainder is added one by one
 
 
 @kernel
@@ -54,18 +56,53 @@ def tanh(x: float) -> float:
 
 
 @uncounted
-def feed(current: Floats, weights: Floats, signals: Floats) -> None:
-    """Add each row of `weights` times its signal. Four rows to a pass saves most of the stores."""
+def _feed_odd(current: Floats, weights: Floats, signals: Floats) -> int:
+    """Add the first rows, so as to leave a multiple of four, and say how many they were."""
     odd = len(weights) % 4
     for row in range(odd):
         signal = signals[row]
         for neuron in range(len(current)):
             current[neuron] += weights[row, neuron] * signal
-    for row in range(odd, len(weights), 4):
-        a, b, c, d = signals[row], signals[row + 1], signals[row + 2], signals[row + 3]
-        for neuron in range(len(current)):
-            pair = weights[row, neuron] * a + weights[row + 1, neuron] * b
-            current[neuron] += pair + (weights[row + 2, neuron] * c + weights[row + 3, neuron] * d)
+    return odd
+
+
+@uncounted
+def _feed_four(current: Floats, weights: Floats, signals: Floats, row: int, span: Any) -> None:
+    """Four rows to a pass saves most of the stores."""
+    a, b, c, d = signals[row], signals[row + 1], signals[row + 2], signals[row + 3]
+    for neuron in range(np.uint64(span[0]), np.uint64(span[1])):
+        pair = weights[row, neuron] * a + weights[row + 1, neuron] * b
+        current[neuron] += pair + (weights[row + 2, neuron] * c + weights[row + 3, neuron] * d)
+
+
+@uncounted
+def feed(current: Floats, weights: Floats, signals: Floats) -> None:
+    """Add each row of `weights` times its signal."""
+    for row in range(_feed_odd(current, weights, signals), len(weights), 4):
+        _feed_four(current, weights, signals, row, (0, len(current)))
+
+
+@uncounted
+def _feed_back(brain: Brain) -> None:
+    """`feed` the neurons' outputs, passing over the zeros that fill a modular network's weights."""
+    current, weights = brain.current, brain.wiring.weights
+    odd = _feed_odd(current, weights, brain.output)
+    for four in range(len(brain.spans)):
+        _feed_four(current, weights, brain.output, odd + 4 * four, brain.spans[four])
+
+
+@kernel
+def _find_spans(weights: Floats, spans: Floats) -> None:
+    senders, neurons = weights.shape
+    for four in range(len(spans)):
+        row, first, stop = senders % 4 + 4 * four, neurons, 0
+        for sender in range(row, row + 4):
+            for neuron in range(neurons):
+                linked = weights[sender, neuron] != 0
+                first = min(first, neuron if linked else neurons)
+                stop = max(stop, neuron + 1 if linked else 0)
+        spans[four, 0] = first // _VECTOR * _VECTOR
+        spans[four, 1] = min(-(-stop // _VECTOR) * _VECTOR, neurons)
 
 
 @uncounted
@@ -80,7 +117,7 @@ def _think(brain: Brain, observation: Floats) -> None:
     for sense in range(len(wiring.senses)):
         brain.inputs[sense] = sensed(observation[sense])
     feed(current, wiring.senses, brain.inputs)
-    feed(current, wiring.weights, brain.output)
+    _feed_back(brain)
     for neuron in range(len(potential)):
         potential[neuron] += (current[neuron] - potential[neuron]) / wiring.time_constant[neuron]
         current[neuron] = 0
@@ -99,6 +136,7 @@ def _control(brain: Brain, observation: Floats, action: Floats) -> None:
 
 @entry
 def _wake(brain: Brain) -> None:
+    _find_spans(brain.wiring.weights, brain.spans)
     _fire(brain)
 
 
@@ -118,12 +156,18 @@ class CTRNN(Network):
     def controller(self) -> Callable[..., None]:
         return _control
 
+    @staticmethod
+    def is_blind(brain: Brain) -> bool:
+        """Whether this brain never reads its observation."""
+        return not len(brain.inputs)
+
     def new_brain(self) -> Brain:
         wiring = self.wiring
         potential, output = np.zeros((2, len(wiring.kick)), np.float32)
         squashed, raw = np.zeros((2, len(wiring.motors)), np.float32)
         inputs, current = np.zeros(len(wiring.senses), np.float32), wiring.kick.copy()
-        brain = Brain(wiring, self.ports.readout, inputs, potential, current, output, squashed, raw)
+        spans, readout = np.empty((len(wiring.weights) // 4, 2), np.int64), self.ports.readout
+        brain = Brain(wiring, spans, readout, inputs, potential, current, output, squashed, raw)
         _wake(brain)
         return brain
 
