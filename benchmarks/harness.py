@@ -34,7 +34,9 @@ def seconds(work: Callable[[], object], repeats: int = 3, warm_up: bool = True) 
 
 
 def duration(value: float) -> str:
-    unit, scale = ("s", 1) if value >= 1 else ("ms", 1e3) if value >= 1e-3 else ("µs", 1e6)
+    unit, scale = (
+        ("s", 1) if value >= 0.9995 else ("ms", 1e3) if value >= 0.9995e-3 else ("µs", 1e6)
+    )
     return f"{value * scale:.3g} {unit}"
 
 
