@@ -157,18 +157,28 @@ def test_a_run_that_keeps_crashing_is_reported_and_the_rest_finish(tmp_path):
     assert [row["seed"] for row in caught.value.folder.results()] == [1]
 
 
-def test_a_dask_cluster_that_loses_a_worker(tmp_path, undisturbed):
+@pytest.fixture
+def cluster():
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        process = start(tmp_path, f"--scheduler={cluster.scheduler_address}")
-        for seed in (0, 1):
-            while process.poll() is None and not any(
-                tmp_path.glob(f"runs/*/{seed}/checkpoint.zip")
-            ):
-                time.sleep(0.02)
-        psutil.Process(cluster.workers[0].pid).kill()
-        said = process.communicate(timeout=120)[1]
+    with distributed.LocalCluster(n_workers=2, **options) as started:
+        yield started
+
+
+def test_a_dask_cluster_that_loses_a_worker(tmp_path, undisturbed, cluster):
+    process = start(tmp_path, f"--scheduler={cluster.scheduler_address}")
+    for seed in (0, 1):
+        while process.poll() is None and not any(tmp_path.glob(f"runs/*/{seed}/checkpoint.zip")):
+            time.sleep(0.02)
+    psutil.Process(cluster.workers[0].pid).kill()
+    said = process.communicate(timeout=120)[1]
     assert process.returncode == 0, said
     assert "trying again" in said
     assert folders.contents(tmp_path) == undisturbed
+
+
+def test_a_hung_dask_worker_is_restarted(tmp_path, cluster, capsys):
+    study, address = troubled(tmp_path, "hang", 1), cluster.scheduler_address
+    folder = run_study(study, tmp_path / "out", scheduler=address, patience=5)
+    assert [row["fitness"] for row in folder.results()] == [3, 3]
+    assert "took over 5 s" in capsys.readouterr().err
