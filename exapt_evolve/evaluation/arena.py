@@ -71,12 +71,8 @@ class Arena:
     def _play_unknown(self, agents: list[Any], trial: Trial) -> Floats:
         """Where the seed makes no difference, a behaviour met before need not be played again."""
         keys = [getattr(agent, "behaviour_key", None) for agent in agents]
-        unknown = [row for row, key in enumerate(keys) if key not in self._known]
-        played = self._play_each(
-            [agents[r] for r in unknown], trial, no_cutoffs(len(unknown)), None
-        )
-        outcomes = np.empty((len(agents), played.shape[1]))
-        outcomes[unknown] = played
+        known = [row for row, key in enumerate(keys) if key in self._known]
+        outcomes = self._play_each(agents, trial, no_cutoffs(len(agents)), None, skipped=known)
         for row, key in enumerate(keys):
             if key is not None:
                 outcomes[row] = self._known[key] = self._known.pop(key, outcomes[row].copy())
@@ -90,10 +86,11 @@ class Arena:
         trial: Trial,
         cutoffs: Cutoffs,
         case_errors: list[Floats | None] | None,
+        skipped: Sequence[int] = (),
     ) -> Floats:
         outcomes = np.zeros((len(agents), COMPONENTS + len(self.measure.components)))
         stand_ins = _stand_ins(agents)
-        rows = sorted(set(stand_ins))
+        rows = sorted(set(stand_ins).difference(skipped))
         if self.task and self.task.kernels.step_many and not len(cutoffs.marks) and not case_errors:
             together = play_together(self.task, [agents[row] for row in rows], trial)
             if together is not None:
