@@ -1,5 +1,6 @@
 """One agent's episode: wholly compiled where it can be, and otherwise step by step."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,8 @@ from exapt_envs.spaces import Floats, action_buffer, explain_illegal, first_ille
 from exapt_envs.task import COMPONENTS, FITNESS, ILLEGAL, RUNNING, STEPS, VIABLE, Task
 from exapt_evolve.agents import CompiledAgent
 from exapt_evolve.evaluation.trial import Cutoffs
+
+_NO_LIMIT = 2**62  # steps
 
 # Placeholders, which `join` replaces with a world's kernels and a controller.
 step: Any = None
@@ -40,16 +43,19 @@ def _episode(
     return RUNNING
 
 
+def fits(agent: CompiledAgent, task: Task) -> bool:
+    """Whether its controller keeps within the task's arrays, which compiled code never checks."""
+    observed = math.prod(task.observation_space.shape)
+    return (agent.observation_size, agent.action_space.shape) == (observed, task.action_space.shape)
+
+
 def play_compiled(
     task: Task, state: Any, agent: CompiledAgent, seed: int, cutoffs: Cutoffs, row: int
 ) -> Floats:
     """The outcome of a compiled agent's episode on a fused task."""
     space, kernels = task.observation_space, task.kernels
     observation, action = np.empty(space.shape, space.dtype), action_buffer(task.action_space)
-    if (agent.observation_size, agent.action_space.shape) != (
-        observation.size,
-        task.action_space.shape,
-    ):
+    if not fits(agent, task):
         raise ValueError(
             f"the agent observes {agent.observation_size} values and acts in "
             f"{agent.action_space}, but the task has {space} and {task.action_space}"
@@ -107,9 +113,6 @@ def play_stepwise(
         return values
 
     return _play_to_marks(play, outcome, True, cutoffs, row)
-
-
-_NO_LIMIT = 2**62
 
 
 def _play_to_marks(

@@ -10,6 +10,7 @@ from exapt_envs.compiled.lists import typed_list
 from exapt_envs.spaces import Floats, action_buffer, first_illegal
 from exapt_envs.task import RUNNING, Task
 from exapt_evolve.agents import CompiledAgent
+from exapt_evolve.evaluation.episode import fits
 from exapt_evolve.evaluation.threads import share
 from exapt_evolve.evaluation.trial import Trial
 
@@ -55,18 +56,16 @@ def play_together(task: Task, agents: Sequence[Any], trial: Trial) -> Floats | N
     That includes a faulty agent, whose own episode will say what is wrong with it.
     """
     kernels, space = task.kernels, task.observation_space
-    if not (kernels.step_many and agents and all(_fits(task, agents[0], a) for a in agents)):
+    if not (kernels.step_many and agents and all(_joins(a, agents[0], task) for a in agents)):
         return None
     controller = agents[0].controller
     loop = join(_episodes, step_many=kernels.step_many, observe=kernels.observe, act=controller)
     outcomes, faults = task.new_outcomes(len(agents)), []
 
     def work(groups: Iterator[int]) -> None:
-        states = [task.new_state() for _ in range(GROUP)]
-        listed, observation = (
-            typed_list(states, kernels.observe),
-            np.empty(space.shape, space.dtype),
-        )
+        states = [task.new_state() for _ in agents[:GROUP]]
+        listed = typed_list(states, kernels.observe)
+        observation = np.empty(space.shape, space.dtype)
         for start in (GROUP * index for index in groups):
             group = agents[start : start + GROUP]
             brains = [agent.new_brain() for agent in group]
@@ -90,11 +89,11 @@ def _is_blind(agent: Any, brain: Any) -> bool:
     return hasattr(agent, "is_blind") and agent.is_blind(brain)
 
 
-def _fits(task: Task, first: Any, agent: Any) -> bool:
+def _joins(agent: Any, first: Any, task: Task) -> bool:
+    """Whether it can share one compiled loop with the first agent."""
     return (
         isinstance(agent, CompiledAgent)
         and agent.controller is first.controller
         and not getattr(agent, "task_options", None)
-        and (agent.observation_size,) == task.observation_space.shape
-        and agent.action_space.shape == task.action_space.shape
+        and fits(agent, task)
     )
