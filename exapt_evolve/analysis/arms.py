@@ -13,9 +13,10 @@ from exapt_envs.spaces import Floats
 from exapt_evolve.analysis.estimates import spans_magnitudes
 from exapt_evolve.storage.folder import RunFolder, StudyFolder
 from exapt_evolve.study.resolving import CONTROLS
-from exapt_evolve.study.schema import Stage, Study
+from exapt_evolve.study.schema import Route, Stage, Study
 
 History = dict[str, Floats]
+BUDGET_TOLERANCE = 0.02
 MOST_ROWS = 1000  # a longer history is thinned, but keeps its tests and its stages' ends
 
 
@@ -73,6 +74,10 @@ class Arm:
         return self.study.arms[self.name].stages
 
     @property
+    def routes(self) -> list[Route]:
+        return self.study.arms[self.name].routes
+
+    @property
     def niches(self) -> list[str]:
         return list(self.stages[0].tasks)
 
@@ -126,6 +131,16 @@ class Arm:
     def niche_label(self, niche: str) -> str:
         return f"{self.label} / {niche}" if len(self.niches) > 1 else self.label
 
+    def unequal_budget(self, other: "Arm") -> tuple[float, float] | None:
+        """How many times the other's evaluations and steps it had, or None at equal budget."""
+        evaluations, steps = (
+            self.column(name).mean() / max(other.column(name).mean(), 1)
+            for name in ("evaluations", "steps")
+        )
+        # Steps also vary with how agents behave, so they are the budget only where a study says so.
+        ratio = steps if any(stage.steps for stage in self.stages) else evaluations
+        return None if abs(ratio - 1) <= BUDGET_TOLERANCE else (evaluations, steps)
+
     def judged_like(self, other: "Arm") -> bool:
         mine, theirs = (arm.study.task_in(arm.name, arm.task) for arm in (self, other))
         same = ("id", "options", "cases", "combine")
@@ -161,8 +176,8 @@ def load_arms(folders: Sequence[StudyFolder]) -> list[Arm]:
             arm.control = arms.get(arm.study.control_of(name) or "")
             variants = (arms.get(f"{name}-{kind}") for kind in CONTROLS)
             arm.rivals = [other for other in variants if other and other is not arm.control]
-            alike = [other for other in by_folder[0].values() if arm.judged_like(other)]
-            if arms is not by_folder[0] and alike:
+            if arms is not by_folder[0]:
+                alike = [other for other in by_folder[0].values() if arm.judged_like(other)]
                 namesakes = [other for other in alike if other.name == name]
                 arm.rivals += namesakes or ([] if arm.control else alike[:1])
     return [arm for arms in by_folder for arm in arms.values()]

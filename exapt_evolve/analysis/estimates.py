@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads `scipy.stats`, slowly, only when it is used
 
 from exapt_envs.spaces import Floats
-from exapt_evolve.analysis.statistics import CONFIDENCE
 
+CONFIDENCE = 0.95
 RESAMPLES = 4999
 MAGNITUDES = 1000.0  # values this many times apart need a logarithmic axis, and medians
 _BATCH_VALUES = 2_000_000
@@ -49,9 +49,11 @@ def typical(samples: Any, robust: bool = False) -> Estimate:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         if not (robust and len(samples)):
             mean = np.nanmean(samples, 0)
-            margin = stats.t.isf(tail, count - 1) * np.nanstd(samples, 0, ddof=1) / np.sqrt(count)
+            error = np.nanstd(samples, 0, ddof=1) / np.sqrt(count)
+            margin = scipy.special.stdtrit(count - 1, 1 - tail) * error
             return Estimate(mean, mean - margin, mean + margin)
-        ordered, rank = np.sort(samples, 0), stats.binom.ppf(tail, count, 0.5).astype(np.int64)
+        ordered = np.sort(samples, 0)
+        rank = scipy.stats.binom.ppf(tail, count, 0.5).astype(np.int64)
         ends = np.take_along_axis(ordered, np.array([rank - 1, count - rank]) % len(ordered), 0)
         return Estimate(np.nanmedian(samples, 0), *np.where(rank > 0, ends, np.nan))
 
@@ -72,7 +74,7 @@ def bootstrapped(first: Floats, second: Floats, statistic: Callable[..., Any]) -
     if min(len(first), len(second)) == 1:
         return Estimate(value)
     with np.errstate(over="ignore"):
-        result = stats.bootstrap(
+        result = scipy.stats.bootstrap(
             (first, second),
             statistic,
             n_resamples=RESAMPLES,

@@ -46,9 +46,8 @@ def shifts(arm: Arm) -> list[Shift]:
 
 def _by_migration(arm: Arm, tasks: dict[str, str], stage: int) -> Iterator[Shift]:
     """Each niche that began empty descends from the one that sent it the most migrants."""
-    routes = arm.study.arms[arm.name].routes
-    for niche in dict.fromkeys(route.to for route in routes):
-        sources = [route.source for route in routes if route.to == niche]
+    for niche in dict.fromkeys(route.to for route in arm.routes):
+        sources = [route.source for route in arm.routes if route.to == niche]
         counts = [np.nansum(arm.column(f"migrants_{source}_{niche}")) for source in sources]
         if max(counts) > 0 and (arm.column(f"seeded_{niche}") > 0).any():
             source = sources[int(np.argmax(counts))]

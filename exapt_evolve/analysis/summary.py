@@ -2,92 +2,88 @@
 
 import math
 import shlex
-from collections import defaultdict
-from typing import Any
 
-import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from exapt_evolve.analysis.statistics import mann_whitney, mean_interval
+from exapt_evolve.analysis.arms import Arm, load_arms
+from exapt_evolve.analysis.estimates import finite, typical
+from exapt_evolve.analysis.verdicts import mann_whitney
 from exapt_evolve.storage.folder import RESULTS, StudyFolder
-
-Rows = list[dict[str, Any]]
 
 
 def print_summary(folder: StudyFolder) -> None:
     """Print each arm's mean, interval and p value against its control, and where the files are."""
-    console = Console(highlight=False, markup=False, emoji=False)
-    records, study = folder.records(), folder.stored
-    if not records:
+    if not (arms := load_arms([folder])):
         return
-    arms: dict[str, Rows] = defaultdict(list)
-    for record in records:
-        arms[record["row"]["arm"]].append(record["row"])
-    measures = {
-        f"{outcome['name']} ({'higher' if outcome['maximise'] else 'lower'} is better)": None
-        for outcome in (record["outcome"] for record in records)
-    }
-    console.print(f"\n{study.name}: {' or '.join(measures)}", style="bold", soft_wrap=True)
-    table = _table(folder, arms)
-    console.width = max(
-        console.width, console.measure(table, options=console.options.update_width(999)).maximum
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    measures = dict.fromkeys(
+        f"{arm.measure} ({'higher' if arm.maximise else 'lower'} is better)" for arm in arms
     )
+    console.print(f"\n{folder.stored.name}: {' or '.join(measures)}", style="bold")
+    controls = dict.fromkeys(arm.control.name for arm in arms if arm.control)
+    pairs = [(arm, arm.control if controls else arms[0]) for arm in arms]
+    unequal = [arm.name for arm, other in pairs if other and arm.unequal_budget(other)]
+    table = _table(arms, show_budgets=bool(unequal))
+    natural = console.measure(table, options=console.options.update_width(999)).maximum
+    console.width = max(console.width, natural)
     console.print(table)
-    controls = dict.fromkeys(filter(None, map(study.control_of, arms)))
-    test = f" p is Mann-Whitney's, against {' or '.join(controls)}." if controls else ""
-    console.print(f"Means have 95% intervals.{test}\n", soft_wrap=True)
+    against = " or ".join(controls) or arms[0].name
+    test = f" p is Mann-Whitney's, against {against}." if controls else ""
+    console.print(f"Means have 95% intervals.{test}")
+    if unequal:
+        console.print(f"Unequal budgets: {', '.join(unequal)}, against {against}.", style="yellow")
     path = shlex.quote(str(folder.path))
-    console.print(f"Results      {folder.path / RESULTS}", soft_wrap=True)
-    console.print(f"Curves       tensorboard --logdir {path}", soft_wrap=True)
-    console.print(f"Report       exapt report {path}", soft_wrap=True)
+    console.print(f"\nResults      {folder.path / RESULTS}")
+    console.print(f"Curves       tensorboard --logdir {path}")
+    console.print(f"Report       exapt report {path}")
 
 
-def _table(folder: StudyFolder, arms: dict[str, Rows]) -> Table:
-    study = folder.stored
-    compared = {
-        f"fitness_at_{mark}": f"at generation {mark}" for mark in study.outcome.at_generations
-    }
-    compared["fitness"] = "at the end"
-    has_controls = any(map(study.control_of, arms))
-    columns = {name: None for rows in arms.values() for name in rows[0]}
-    seeded = [name for name in columns if name.startswith("seeded_")]
+def _table(arms: list[Arm], show_budgets: bool) -> Table:
+    columns = [("runs", [str(len(arm.runs)) for arm in arms])]
+    for name in ("evaluations", "steps") if show_budgets else ():
+        columns.append((name, [f"{arm.column(name).mean():,.0f}" for arm in arms]))
+    outcome = arms[0].study.outcome
+    compared = {f"fitness_at_{mark}": f"at generation {mark}" for mark in outcome.at_generations}
+    for name, heading in (compared | {"fitness": "at the end"}).items():
+        columns.append((heading, [_mean(arm, name) for arm in arms]))
+        if any(arm.control for arm in arms):
+            columns.append(("p", [_p_value(arm, name) for arm in arms]))
+    if outcome.target is not None:
+        columns.append(("success", [f"{arm.column('success').mean():.0%}" for arm in arms]))
+    for niche in dict.fromkeys(route.to for arm in arms for route in arm.routes):
+        columns.append((f"seeded {niche}", [_seeded(arm, niche) for arm in arms]))
+
     table = Table("arm", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    headings = ["runs"]
-    for heading in compared.values():
-        headings += [heading, "p"] if has_controls else [heading]
-    headings += ["success"] * ("success" in columns) + [name.replace("_", " ") for name in seeded]
-    for heading in headings:
+    for heading, _ in columns:
         table.add_column(heading, justify="right")
-    for arm, rows in arms.items():
-        cells = [arm, str(len(rows))]
-        for column in compared:
-            values = _numbers(rows, column)
-            control = _numbers(arms.get(study.control_of(arm) or "", []), column)
-            cells.append(_mean(values, len(rows)))
-            if has_controls:
-                cells.append(f"{mann_whitney(values, control):.2g}" if values and control else "")
-        if "success" in columns:
-            cells.append(f"{np.mean(_numbers(rows, 'success')):.0%}")
-        for column in seeded:
-            cells.append(f"{len(_numbers(rows, column))} runs" if column in rows[0] else "")
-        table.add_row(*cells)
+    for row, arm in enumerate(arms):
+        table.add_row(arm.name, *(cells[row] for _, cells in columns))
     return table
 
 
-def _numbers(rows: Rows, column: str) -> list[float]:
-    return [float(row[column]) for row in rows if row.get(column) is not None]
-
-
-def _mean(values: list[float], runs: int) -> str:
-    if not values:
+def _mean(arm: Arm, column: str) -> str:
+    if not len(values := finite(arm.column(column))):
         return ""
-    mean, margin = mean_interval(values)
-    missing = f" (of {len(values)})" if len(values) < runs else ""
+    mean, _, high = typical(values)
+    margin = high - mean if values.min() < values.max() else 0
+    missing = f" (of {len(values)})" if len(values) < len(arm.runs) else ""
     if not margin > 0:
         return f"{mean:.4g}{missing}"
     if not 1e-5 <= margin < 1e6:
         return f"{mean:.3g} ± {margin:.2g}{missing}"
     decimals = min(6, max(0, 1 - math.floor(math.log10(margin))))
     return f"{mean:.{decimals}f} ± {margin:.{decimals}f}{missing}"
+
+
+def _p_value(arm: Arm, column: str) -> str:
+    if not (arm.control and arm.control.measure == arm.measure):
+        return ""
+    p = mann_whitney(finite(arm.column(column)), finite(arm.control.column(column)))
+    return "" if math.isnan(p) else f"{p:.2g}"
+
+
+def _seeded(arm: Arm, niche: str) -> str:
+    reachable = any(route.to == niche for route in arm.routes)
+    return f"{len(finite(arm.column(f'seeded_{niche}')))} runs" if reachable else ""

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from exapt_envs.spaces import Floats
 from exapt_evolve.analysis.estimates import Estimate, bootstrapped, finite
-from exapt_evolve.analysis.statistics import mann_whitney
 
 LEVEL = 0.05  # the chance of claiming any effect that is not there, among all the verdicts
 POWER = 0.8  # the chance that the seeds asked for would settle it
@@ -32,7 +31,7 @@ class Verdict(NamedTuple):
 def decide(contests: Sequence[Contest]) -> list[Verdict]:
     """A verdict for each contest, corrected for there being several."""
     samples = [_scores(contest) for contest in contests]
-    raw = np.array([mann_whitney(a, b) if len(a) and len(b) else np.nan for a, b in samples])
+    raw = np.array([mann_whitney(*pair) for pair in samples])
     corrected = holm(raw)
     open_questions = max(1, int(np.count_nonzero(corrected >= LEVEL)))
     verdicts = []
@@ -46,6 +45,15 @@ def decide(contests: Sequence[Contest]) -> list[Verdict]:
             seeds = seeds_needed(arm, control, LEVEL / open_questions)
             verdicts.append(Verdict("undecided", p, adjusted, wins, seeds))
     return verdicts
+
+
+def mann_whitney(arm: Floats, control: Floats) -> float:
+    """The two-sided p value, which is NaN if a side has no runs."""
+    if not (len(arm) and len(control)):
+        return math.nan
+    if len({*arm, *control}) == 1:
+        return 1.0
+    return float(scipy.stats.mannwhitneyu(arm, control).pvalue)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -70,7 +78,7 @@ def seeds_needed(arm: Floats, control: Floats, level: float = LEVEL) -> float:
         return math.inf
     pooled = np.concatenate([arm, control])
     untied = 1 - ((np.unique_counts(pooled).counts / len(pooled)) ** 3).sum()
-    needed = untied * (stats.norm.isf(level / 2) + stats.norm.ppf(POWER)) ** 2 / (6 * edge**2)
+    needed = untied * scipy.stats.norm.ppf([1 - level / 2, POWER]).sum() ** 2 / (6 * edge**2)
     return float(max(math.ceil(needed), min(len(arm), len(control)) + 1))
 
 
@@ -81,5 +89,5 @@ def _scores(contest: Contest) -> tuple[Floats, Floats]:
 
 def _share_won(arm: Floats, control: Floats, axis: int = -1) -> Any:
     count, others = arm.shape[-1], control.shape[-1]
-    ranks = stats.rankdata(np.concatenate([arm, control], -1), axis=-1)
+    ranks = scipy.stats.rankdata(np.concatenate([arm, control], -1), axis=-1)
     return (ranks[..., :count].mean(-1) - (count + 1) / 2) / others

@@ -1,12 +1,8 @@
 """Forward transfer, forgetting, and tests on unseen seeds."""
 
 from exapt_evolve.analysis.curves import needs_medians
-from exapt_evolve.analysis.shifts import (
-    KEPT_ENOUGH,
-    forgetting,
-    forward_transfer,
-    shifts,
-)
+from exapt_evolve.analysis.estimates import finite
+from exapt_evolve.analysis.shifts import KEPT_ENOUGH, forgetting, forward_transfer, shifts
 from exapt_evolve.report.blocks import Blocks, Note, Table, centre_word
 from exapt_evolve.report.charts import Sheet
 from exapt_evolve.report.subject import Subject
@@ -66,10 +62,9 @@ def transfer(subject: Subject) -> Blocks:
 def held_out(subject: Subject) -> Blocks:
     charts = []
     for panel in (panel for panel in subject.panels if len(panel.arms[0].niches) == 1):
-        columns = {
-            c: None for arm in panel.arms for c in arm.histories()[0] if c.startswith("test_")
-        }
-        charts += [(panel, column) for column in columns]
+        tests = [(arm, f"test_{task}") for arm in panel.arms for task in arm.task_measures]
+        made = (column for arm, column in tests if len(finite(arm.histories()[0].get(column, ()))))
+        charts += [(panel, column) for column in dict.fromkeys(made)]
     if not charts:
         return
     names = [panel.title(column.removeprefix("test_")) for panel, column in charts]

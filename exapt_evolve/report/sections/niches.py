@@ -38,7 +38,7 @@ def niches(subject: Subject) -> Blocks:
         for axes, (arm, niche) in zip(sheet.axes, places, strict=False):
             _draw_fitness(axes, arm, niche)
         yield sheet.chart("niche-fitness", "Each niche's best on its own task, with 95% bands.")
-    arms = [arm for arm in arms if _routes(arm)]
+    arms = [arm for arm in arms if arm.routes]
     if not arms:
         return
     sheet = Sheet([arm.label for arm in arms], height=2.9)
@@ -63,12 +63,14 @@ def niches(subject: Subject) -> Blocks:
 
 
 def _routes(arm: Arm) -> list[tuple[str, str]]:
-    return [(route.source, route.to) for route in arm.study.arms[arm.name].routes]
+    return [(route.source, route.to) for route in arm.routes]
 
 
 def _some_inviable(arm: Arm) -> bool:
     size = arm.study.arms[arm.name].population or arm.study.population or 0
-    return bool(np.mean([history["viable"].mean() for history in arm.histories()]) < 0.9 * size)
+    counts = np.concatenate([history["viable"] for history in arm.histories()])
+    steady = 0 < counts.min() == counts.max()  # as from a method that asks for few agents at once
+    return bool(counts.mean() < 0.9 * size and not steady)
 
 
 def _draw_viable(axes: Axes, arm: Arm) -> None:

@@ -19,7 +19,6 @@ from exapt_evolve.report.blocks import (
 )
 from exapt_evolve.report.subject import Comparison, Subject
 
-BUDGET_TOLERANCE = 0.02
 COUNTLESS = 10_000  # seeds
 _HEADINGS = (
     *("arm", "against", "verdict", "centre", "advantage", "chance of winning"),
@@ -35,13 +34,8 @@ def verdicts(subject: Subject) -> Blocks:
         robust = subject.robust[arm]
         advantage = gain(arm.outcomes, against.outcomes, arm.maximise, robust)
         wins = superiority(Contest(arm.outcomes, against.outcomes, arm.maximise))
-        text = " ".join(
-            filter(
-                None,
-                [_effect(comparison, advantage, robust), _doubt(comparison), _budget(arm, against)],
-            )
-        )
-        yield Finding(arm.label, verdict.word, text)
+        parts = _effect(comparison, advantage, robust), _doubt(comparison), _budget(arm, against)
+        yield Finding(arm.label, verdict.word, " ".join(filter(None, parts)))
         numbers = advantage, wins, verdict.p, verdict.corrected, verdict.seeds
         rows.append([arm.label, against.label, verdict.word, centre_word(robust), *numbers])
     if rows:
@@ -110,15 +104,9 @@ def _doubt(comparison: Comparison) -> str:
 
 
 def _budget(arm: Arm, against: Arm) -> str:
-    evaluations, steps = (
-        arm.column(name).mean() / max(against.column(name).mean(), 1)
-        for name in ("evaluations", "steps")
-    )
-    # Steps also vary with how agents behave, so they are the budget only where a study says so.
-    by_steps = any(stage.steps for stage in arm.stages)
-    if abs((steps if by_steps else evaluations) - 1) <= BUDGET_TOLERANCE:
+    if not (ratios := arm.unequal_budget(against)):
         return ""
     return (
-        f"The budgets differ: it had {evaluations:.2f} times the evaluations, "
-        f"and {steps:.2f} times the steps."
+        f"The budgets differ: it had {ratios[0]:.2f} times the evaluations, "
+        f"and {ratios[1]:.2f} times the steps."
     )
