@@ -1,5 +1,7 @@
 """The `exapt` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -9,6 +11,13 @@ from exapt_evolve.cli import browse, replay, report, run, transfer
 
 
 class _Command(click.Group):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """As a program, which may tune its process to start and end quickly."""
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin as they start
+        gc.set_threshold(50_000)  # imports make many objects, and little garbage
+        atexit.register(gc.freeze)
+        return super().__call__(*arguments, **options)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

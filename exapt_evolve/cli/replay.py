@@ -1,5 +1,6 @@
 """`exapt replay`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ def replay(
     from exapt_evolve.replay.film import Film
     from exapt_evolve.replay.screening import describe, screen
 
+    sys.path.append(str(Path.cwd()))  # for --task module:Name-v0
     if window and out:
         raise click.UsageError("give --out or --window, not both")
     if not (window or out):

@@ -3,6 +3,7 @@
 import signal
 import sys
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,25 +66,25 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 )
 def run(study: str, arms: str | None, earlier: str | None, **options: Any) -> None:
     """Run STUDY, a built-in name or a TOML file. Repeat the command to resume."""
-    sys.path.append(str(Path(study).absolute().parent))  # for its `module:Class` paths
     if arms is not None:
         options["arms"] = [name.strip() for name in arms.split(",")]
     if earlier:
         options["overrides"]["start_from.folder"] = str(Path(earlier).absolute())
-    folder = run_resumably(study, options)
+    folder = run_resumably(study, [study], options)
 
     from exapt_evolve.analysis.summary import print_summary
 
     print_summary(folder)
 
 
-def run_resumably(study: Any, options: dict[str, Any]) -> "StudyFolder":
-    """Run a study, and if anything stops it, say how to go on."""
+def run_resumably(study: Any, sources: Sequence[str], options: dict[str, Any]) -> "StudyFolder":
+    """Run a study made from `sources`, and if anything stops it, say how to go on."""
     from exapt_evolve.analysis.summary import print_summary
     from exapt_evolve.running.runner import RunsFailed, run_study
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.path.append(str(Path.cwd()))
+    # The modules that a study's file names may lie beside it.
+    sys.path += [str(Path(source).absolute().parent) for source in sources] + [str(Path.cwd())]
     try:
         return run_study(study, **options)
     except KeyboardInterrupt:

@@ -32,7 +32,7 @@ def transfer(sources: tuple[str, ...], generations: int, then: int | None, **opt
     """
     from exapt_evolve.analysis.transfer import transfer_study
 
-    _report(run_resumably(transfer_study(sources, generations, then), options))
+    _report(run_resumably(transfer_study(sources, generations, then), sources, options))
 
 
 def _report(folder: Any) -> None:

@@ -1,8 +1,13 @@
-"""Sharing one run's evaluations among threads. Compiled code releases the GIL."""
+"""Sharing evaluations among threads. Compiled code releases the GIL."""
 
 import itertools
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def share(work: Callable[[Iterator[int]], None], count: int, threads: int) -> None:

@@ -1,1 +1,1 @@
-"""The generational loop, and the processes that run it."""
+"""The generational loop, what it records, and running a whole study."""

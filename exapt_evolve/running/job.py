@@ -15,7 +15,7 @@ from numba.core import event
 
 from exapt_evolve.catalogue import METHODS
 from exapt_evolve.champions import agent_to_data
-from exapt_evolve.running import plugins
+from exapt_evolve.running import global_random, plugins
 from exapt_evolve.running.outbox import Update
 from exapt_evolve.running.run import Run
 from exapt_evolve.storage import checkpoint, events
@@ -52,7 +52,11 @@ def perform(job: Job, send: Send) -> None:
     run = None
     for spec in job.specs:
         gym.registry.setdefault(spec.id, spec)
-    with _local_copies(job.files) as paths, event.install_listener("numba:compile", _Notice(send)):
+    with (
+        _local_copies(job.files) as paths,
+        global_random.seeded(job.seed),
+        event.install_listener("numba:compile", _Notice(send)),
+    ):
         try:
             study = inputs.rename(job.study, paths) if paths else job.study
             run = Run(study, next(iter(study.arms)), job.seed, job.threads)
@@ -71,14 +75,10 @@ def perform(job: Job, send: Send) -> None:
 def _play(run: Run, job: Job, send: Send) -> Update:
     outbox = run.journal.outbox
     started = reported = saved = time.perf_counter()
-    started -= _begin(run, job)
-
-    def with_checkpoint(update: Update) -> Update:
-        sizes = {"history": outbox.history_bytes, "events": outbox.event_bytes}
-        state = {"sizes": sizes, "seconds": time.perf_counter() - started, "run": run.get_state()}
-        update.checkpoint = checkpoint.pack(state)
-        return update
-
+    if job.checkpoint:
+        started -= _resume(run, job.checkpoint)
+    else:
+        _begin(run, job)
     first, interval = True, min(REPORT_SECONDS, job.checkpoint_seconds)
     while True:
         run.advance()
@@ -90,7 +90,7 @@ def _play(run: Run, job: Job, send: Send) -> Update:
         if first or now - reported >= interval:
             update, reported, first = outbox.take(run.progress), now, False
             if now - saved >= job.checkpoint_seconds and run.can_checkpoint:
-                update, saved = with_checkpoint(update), now
+                update.checkpoint, saved = _checkpoint(run, now - started), now
             send(update)
     record = run.journal.finish()
     update = outbox.take(1.0)
@@ -107,28 +107,32 @@ def _rehearse_saving(run: Run) -> None:
     """Let a user's method that cannot be stored fail now, and not after a night's work."""
     to_json(agent_to_data(run.outcome_niche.champion))
     if run.can_checkpoint:
-        checkpoint.pack(run.get_state())
+        _checkpoint(run, 0.0)
 
 
-def _begin(run: Run, job: Job) -> float:
-    """Start or resume the run, and give the seconds that it has already taken."""
-    outbox = run.journal.outbox
-    if job.checkpoint:
-        state = checkpoint.unpack(job.checkpoint)
-        run.set_state(state["run"])
-        outbox.history_bytes, outbox.event_bytes = (
-            state["sizes"]["history"],
-            state["sizes"]["events"],
-        )
-        outbox.events.append(events.opening(run.generations_done))
-        return float(state["seconds"])
+def _checkpoint(run: Run, seconds: float) -> bytes:
+    state = {"sizes": run.journal.outbox.sizes, "seconds": seconds, "run": run.get_state()}
+    return checkpoint.pack({**state, "generators": global_random.get_state()})
+
+
+def _resume(run: Run, content: bytes) -> float:
+    """Gives the seconds that the run has already taken."""
+    state, outbox = checkpoint.unpack(content), run.journal.outbox
+    run.set_state(state["run"])
+    if "generators" in state:
+        global_random.set_state(state["generators"])
+    outbox.sizes = state["sizes"]
+    outbox.events.append(events.opening(run.generations_done))
+    return float(state["seconds"])
+
+
+def _begin(run: Run, job: Job) -> None:
     if job.founders:
         run.adopt(job.founders)
     method = run.study.method_of(run.arm_name)
     settings = {"arm": run.arm_name, "method": plugins.label(method.name), **method.settings}
-    outbox.events.append(events.opening(0))
+    run.journal.outbox.events.append(events.opening(0))
     run.journal.open({**settings, "population": run.population or 0}, job.description)
-    return 0.0
 
 
 @contextlib.contextmanager

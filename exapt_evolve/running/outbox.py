@@ -29,11 +29,11 @@ class Outbox:
         self.rows: list[Iterable[Any]] = []
         self.events: list[bytes] = []
         self.files: dict[str, bytes] = {}
-        self.history_bytes = self.event_bytes = 0
+        self.sizes = {"history": 0, "events": 0}
 
     def take(self, progress: float) -> Update:
         update = Update(progress, to_csv(self.rows), b"".join(self.events), self.files)
         self.rows, self.events, self.files = [], [], {}
-        self.history_bytes += len(update.history)
-        self.event_bytes += len(update.events)
+        self.sizes["history"] += len(update.history)
+        self.sizes["events"] += len(update.events)
         return update

@@ -102,10 +102,12 @@ class Run:
 
     def evaluator(self, task: str, **options: Any) -> Evaluator:
         """For a task that the study names, or any id, with this arm's options and these."""
-        if options or task not in self._evaluators:
-            made = make_evaluator(self.study.task_in(self.arm_name, task), self.threads, **options)
-            return made if options else self._evaluators.setdefault(task, made)
-        return self._evaluators[task]
+        if task in self._evaluators and not options:
+            return self._evaluators[task]
+        made = make_evaluator(self.study.task_in(self.arm_name, task), self.threads, **options)
+        if not options:
+            self._evaluators[task] = made
+        return made
 
     def save(self, name: str, data: bytes) -> None:
         """Add a file to this run's folder. A PNG or a GIF is also shown in TensorBoard."""
@@ -175,11 +177,8 @@ class Run:
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self._proposed, self._rng, self.migrants = (
-            state["proposed"],
-            state["rng"],
-            state["migrants"],
-        )
+        self._proposed, self._rng = state["proposed"], state["rng"]
+        self.migrants = state["migrants"]
         played = [*(stage["stage"] for stage in state["journal"]["stages"]), state["stage"][0]]
         if fresh := [index for index in played if self.arm.stages[index].fresh_start]:
             # The saved methods were built from that stage's task and seed.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exapt_envs.registry import find_spec
+from exapt_evolve.evaluation.threads import usable_cores
 from exapt_evolve.running.founders import Founders
 from exapt_evolve.running.job import Job
 from exapt_evolve.running.progress import Progress
@@ -17,7 +18,7 @@ from exapt_evolve.study import inputs
 from exapt_evolve.study.loading import load_study
 from exapt_evolve.study.schema import Study
 from exapt_evolve.workers.dispatcher import Dispatcher
-from exapt_evolve.workers.local import LocalPool, usable_cores
+from exapt_evolve.workers.local import LocalPool
 from exapt_evolve.workers.pool import InlinePool, Pool
 
 MAX_WORKERS = 1024

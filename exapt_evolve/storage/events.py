@@ -8,8 +8,10 @@ from typing import Any
 
 import google_crc32c
 from tensorboard.compat.proto import event_pb2, types_pb2
-from tensorboard.plugins.hparams import metadata as hparams
 from tensorboard.plugins.hparams import plugin_data_pb2
+
+# From `tensorboard.plugins.hparams.metadata`, whose import takes a tenth of the command's start-up.
+_HPARAMS_PLUGIN, _HPARAMS_TAG = "hparams", "_hparams_/session_start_info"
 
 
 def _checksum(data: bytes) -> bytes:
@@ -65,7 +67,7 @@ def picture(step: int, tag: str, encoded: bytes) -> bytes:
 
 def settings(group: str, values: Mapping[str, Any]) -> bytes:
     """A run's settings, for the HParams table, which averages the runs of a group."""
-    data = plugin_data_pb2.HParamsPluginData(version=hparams.PLUGIN_DATA_VERSION)
+    data = plugin_data_pb2.HParamsPluginData()
     data.session_start_info.group_name = group
     for name, value in values.items():
         if isinstance(value, int | float):
@@ -73,8 +75,8 @@ def settings(group: str, values: Mapping[str, Any]) -> bytes:
         else:
             data.session_start_info.hparams[name].string_value = str(value)
     event = event_pb2.Event()
-    entry = event.summary.value.add(tag=hparams.SESSION_START_INFO_TAG)
-    entry.metadata.plugin_data.plugin_name = hparams.PLUGIN_NAME
+    entry = event.summary.value.add(tag=_HPARAMS_TAG)
+    entry.metadata.plugin_data.plugin_name = _HPARAMS_PLUGIN
     entry.metadata.plugin_data.content = data.SerializeToString()
     entry.tensor.dtype = types_pb2.DT_FLOAT
     entry.tensor.float_val.append(0)

@@ -86,13 +86,18 @@ class NewerFormatError(ValueError):
     """A later release wrote the file, so it must not be taken for a damaged one."""
 
 
-def csv_text(text: str) -> str:
+def _escaped(text: str) -> str:
     """Text that no spreadsheet will take for a formula."""
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
+def unescaped(cell: str) -> str:
+    """The text that `to_csv` wrote as this cell."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
 def to_csv(rows: Iterable[Iterable[Any]]) -> bytes:
     buffer = io.StringIO()
-    safe = ([csv_text(cell) if type(cell) is str else cell for cell in row] for row in rows)
+    safe = ([_escaped(cell) if type(cell) is str else cell for cell in row] for row in rows)
     csv.writer(buffer, lineterminator="\n").writerows(safe)
     return buffer.getvalue().encode()

@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from exapt_evolve.storage.files import NewerFormatError, check_format, folder_name, read_json
+from exapt_evolve.storage.files import (
+    NewerFormatError,
+    check_format,
+    folder_name,
+    read_json,
+    unescaped,
+)
 from exapt_evolve.study import inputs
 from exapt_evolve.study.schema import Study
 from exapt_evolve.study.sources import read_toml
@@ -60,7 +66,8 @@ class RunFolder:
             header, *rows = csv.reader(file)
         rows = [row for row in rows if len(row) == len(header)]  # a live run may be mid-line
         columns = zip(*rows, strict=True) if rows else [()] * len(header)
-        return {name: _column(name, cells) for name, cells in zip(header, columns, strict=True)}
+        names = map(unescaped, header)
+        return {name: _column(name, cells) for name, cells in zip(names, columns, strict=True)}
 
     def champion(self, name: str = CHAMPION) -> "Champion":
         from exapt_evolve.champions import load_champion
@@ -74,7 +81,7 @@ def _column(name: str, cells: tuple[str, ...]) -> Any:
             return np.array([cell or "nan" for cell in cells], np.float64)
         except ValueError:
             pass
-    return np.array([cell.removeprefix("'") for cell in cells], np.str_)
+    return np.array([unescaped(cell) for cell in cells], np.str_)
 
 
 class StudyFolder:

@@ -73,6 +73,9 @@ def default_folder(study: Study) -> Path:
 
 def _identity(study: Study) -> dict[str, Any]:
     data = _storable(study.to_data())
+    for name, arm in study.arms.items():
+        # Their order gives niches their seeds, and the last of them is judged.
+        data["arms"][name]["niches"] = ", ".join(arm.stages[0].tasks)
     return {key: value for key, value in data.items() if key not in ("runs", "description")}
 
 

@@ -1,6 +1,7 @@
 """Edits to a valid study: naming its tasks, adding controls, scaling it and choosing arms."""
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -25,7 +26,7 @@ def name_tasks(study: Study) -> Study:
         spec = dict(tasks.get(task, {"id": task}))
         if options:
             spec["options"] = {**spec.get("options", {}), **options}
-        stem = task.rpartition("/")[2].rpartition(":")[2].split("-v")[0]
+        stem = task if task in tasks else re.sub(r".*[/:]|-v\d+$", "", task)
         names = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
         return next(name for name in names if tasks.setdefault(name, spec) == spec)
 

@@ -4,26 +4,22 @@ Each has its own pipe, so one that dies mid-sentence harms no other. The standar
 executors give up on every job when a single worker crashes, and cannot stop one that hangs.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
-import random
 import signal
 import threading
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
-import numpy as np
+from numba.core.registry import cpu_target
 from threadpoolctl import threadpool_limits
 
 from exapt_evolve.running.job import Job, perform
 from exapt_evolve.running.outbox import Update
 from exapt_evolve.workers.pool import Lost
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass
@@ -80,6 +76,8 @@ class LocalPool:
 
 
 def _new_worker() -> _Worker:
+    if multiprocessing.get_start_method() == "fork":
+        cpu_target.target_context.refresh()  # Numba's slow late imports, once for every worker
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.Process(target=_serve, args=(theirs,), name="exapt worker")
     process.start()
@@ -90,16 +88,14 @@ def _new_worker() -> _Worker:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.freeze()  # what was inherited stays shared with the command
+    gc.set_threshold(2000)  # in place of the command's lax one
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Runs are the parallel unit, and a sum split among threads would depend on their number.
     threadpool_limits(1)
     try:
         while True:
-            job: Job = pickle.loads(pipe.recv_bytes())
-            # A user's method that draws from the global generators then repeats too.
-            random.seed(job.seed)
-            np.random.seed(job.seed % 2**32)  # noqa: NPY002
-            perform(job, pipe.send)
+            perform(pickle.loads(pipe.recv_bytes()), pipe.send)
     except (EOFError, ConnectionError):
         pass
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
+from threadpoolctl import threadpool_limits
+
 from exapt_evolve.running.job import Job, perform
 from exapt_evolve.running.outbox import Update
 
@@ -35,6 +37,7 @@ class InlinePool:
 
     def __init__(self) -> None:
         self._waiting: list[tuple[int, Job]] = []
+        self._limits = threadpool_limits(1)  # as in any worker
 
     def start(self, ticket: int, job: Job) -> None:
         self._waiting.append((ticket, job))
@@ -47,4 +50,5 @@ class InlinePool:
 
     def abandon(self, ticket: int) -> None: ...
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self._limits.restore_original_limits()

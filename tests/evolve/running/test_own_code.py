@@ -2,6 +2,8 @@
 
 import collections
 import functools
+import random
+import re
 
 import numpy as np
 import pytest
@@ -10,8 +12,10 @@ from exapt_envs.task import FITNESS
 from exapt_evolve import RunsFailed, load_champion, load_study, run_study
 from exapt_evolve.analysis.summary import print_summary
 from exapt_evolve.evaluation import Results
+from exapt_evolve.running.job import Job, perform
 from exapt_evolve.running.run import Run
 from exapt_evolve.storage import checkpoint
+from tests import folders
 from tests.evolve.methods.drive import build
 from tests.toys import ECHO, Constant, Counter, study
 
@@ -144,3 +148,41 @@ def test_an_agent_may_be_stored_as_any_json_value(play):
     stage = {"task": "Exapt/Maze-v0", "options": {"horizon": 5}, "generations": 1}
     run = play(study(stage, method=Proposer)).run("a", 0)
     assert load_champion(run.path / "champion.json", Listed).policy.value == 1
+
+
+class Gambler(Counter):
+    """Draws from both global generators."""
+
+    def ask(self):
+        return [Constant(random.gauss() + np.random.normal()) for _ in range(4)]  # noqa: NPY002
+
+    def get_state(self):
+        return self.round
+
+    def set_state(self, state):
+        self.round = state
+
+
+def test_the_global_generators_repeat_whatever_the_workers_and_across_a_resume(tmp_path):
+    data, before = study({"generations": 6}, method=Gambler), random.getstate()
+    here, there = (run_study(data, tmp_path / str(n), workers=n, quiet=True) for n in (0, 1))
+    assert random.getstate() == before
+    assert folders.contents(here.path) == folders.contents(there.path)
+
+    whole, resumed = [], []
+    perform(Job(here.stored, 0, "", checkpoint_seconds=0), whole.append)
+    middle = [update.checkpoint for update in whole if update.checkpoint][2]
+    perform(Job(here.stored, 0, "", checkpoint=middle), resumed.append)
+    assert resumed[-1].record["row"]["fitness"] == here.results()[0]["fitness"]
+
+
+@pytest.mark.parametrize("first", ["control", "first"])
+@pytest.mark.parametrize("size", [4, 6])
+def test_the_table_flags_unequal_budgets(play, capsys, first, size):
+    data = study({"generations": 5}, population=None)
+    arm = data["arms"]["a"]
+    data["arms"] = {first: arm, "other": {**arm, "method": {"size": size}}}
+    print_summary(play(data))
+    shown = capsys.readouterr().out
+    assert (f"Unequal budgets: other, against {first}." in shown) == (size == 6)
+    assert bool(re.search(r"other +1 +30 +30 ", shown)) == (size == 6)

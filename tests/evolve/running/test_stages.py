@@ -164,3 +164,15 @@ class Opaque(toys.Counter):
 def test_what_cannot_be_stored_fails_in_the_first_generation(play, method):
     with pytest.raises(RunsFailed, match=r"generation 0: .*JSON values and arrays"):
         play(study({"generations": 100}, method=method))
+
+
+def test_niches_keep_their_names_and_their_order(tmp_path):
+    names = ["'quoted", "-minus"]
+
+    def niches(order):
+        return study({"niches": dict.fromkeys(order, ECHO), "generations": 1})
+
+    folder = run_study(niches(names), tmp_path, workers=0, quiet=True)
+    assert folder.run("a", 0).history()["niche"].tolist() == names
+    with pytest.raises(ValueError, match=r"different study \(arms.a.niches"):
+        run_study(niches(names[::-1]), tmp_path, workers=0, quiet=True)

@@ -127,3 +127,9 @@ def test_a_file_is_found_beside_its_study(tmp_path):
 def test_mistakes_are_named(data, message):
     with pytest.raises(ValueError, match=message):
         load_study(data)
+
+
+def test_a_task_with_further_options_is_named_after_the_whole_of_its_name():
+    stage = {"task": "high-value", "options": {"gain": 2}, "generations": 1}
+    loaded = load_study(study(stage, {"generations": 1}, tasks={"high-value": {"id": ECHO}}))
+    assert list(loaded.tasks) == ["high-value", "high-value-2", "Echo"]
