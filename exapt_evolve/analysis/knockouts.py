@@ -8,6 +8,7 @@ import numpy as np
 from exapt_envs.spaces import Floats
 from exapt_evolve.champions import Champion, make_evaluator
 from exapt_evolve.evaluation import Evaluator
+from exapt_evolve.evaluation.threads import usable_cores
 from exapt_evolve.study.schema import TaskSpec
 
 MATTERS = 0.05  # a part serves a task if losing it costs more than this share of the fitness
@@ -45,7 +46,7 @@ def knock_out(
     """
     if not hasattr(champion.policy, "parts"):
         raise ValueError(f"a {champion.kind} agent has no parts() to knock out")
-    evaluators = [make_evaluator(task) for task in (old, new)]
+    evaluators = [make_evaluator(task, usable_cores()) for task in (old, new)]
     steps = sum(each.evaluate([champion.policy], champion.seed).total_steps for each in evaluators)
     affordable = int(min(budget / max(steps, 1), MOST_PARTS * episodes))
     every = list(champion.policy.parts())

@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import gymnasium as gym
+
 import exapt_envs
+from exapt_envs.registry import find_spec
 from exapt_envs.settings import unknown
 from exapt_envs.spaces import require_equal_spaces
 from exapt_evolve.champions import Champion, load_champion
@@ -83,8 +86,16 @@ def on_task(champion: Champion, task: TaskSpec) -> Champion:
 
 
 def recast(champion: Champion, task_id: str | None, options: Mapping[str, Any]) -> Champion:
-    """With options changed, or on another id, which inherits the options of the world."""
-    spec = champion.task
+    """With options changed, or on another id, which inherits the options of the world.
+
+    An id written as `module:Name-v0` is imported, which a champion's own id never is.
+    """
+    spec, task_id = champion.task, task_id and find_spec(task_id).id
+    if spec.id not in gym.registry:
+        raise ValueError(
+            f"the champion's task {spec.id!r} is not registered. If a module of yours registers "
+            f"it, add --task MODULE:{spec.id}"
+        )
     if task_id not in (None, spec.id):
         task = Arena(spec.id, champion.episodes[0][1]).task
         kept = {k: v for k, v in spec.options.items() if task and k in task.world_options}

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from exapt_envs.env import TaskEnv
+from exapt_envs.task import Task
 from exapt_evolve.champions import Champion
 from exapt_evolve.replay.video import Frame
 
@@ -27,7 +28,8 @@ class Ending:
     steps: int
     fitness: float | None  # None if the episode was cut off at MAX_STEPS
     steps_per_second: float
-    animated: bool
+    drawable: bool
+    task: Task | None  # None for someone else's environment
 
 
 @dataclass(frozen=True)
@@ -43,22 +45,28 @@ class Film:
         """From a rehearsal with no drawing, so that the film can be paced."""
         with self._make_env() as env:
             steps, fitness = deque(enumerate(self._play(env)), maxlen=1)[0]
-            inner = env.unwrapped
-            animated = inner.task.animated if isinstance(inner, TaskEnv) else True
-            return Ending(steps, fitness, env.metadata.get("render_fps") or MAX_RATE, animated)
+            rate = env.metadata.get("render_fps") or MAX_RATE
+            drawable = "rgb_array" in env.metadata.get("render_modes", ())
+            task = env.unwrapped.task if isinstance(env.unwrapped, TaskEnv) else None
+            return Ending(steps, fitness, rate, drawable, task)
 
     @property
     def seconds(self) -> float:
         return self.ending.steps / self.ending.steps_per_second
 
-    def frames(self, rate: float, speed: float = 1.0, last: float = math.inf) -> Iterator[Frame]:
-        """`rate` frames a second, at `speed` times real time, for the `last` seconds of film."""
+    def frames(
+        self, rate: float, speed: float = 1.0, last: float = math.inf, **looks: Any
+    ) -> Iterator[Frame]:
+        """`rate` frames a second, at `speed` times real time, for the `last` seconds of film.
+
+        `looks` are options of the task that change only its picture.
+        """
         steps, stride = self.ending.steps, self.ending.steps_per_second * speed / rate
         first = max(0.0, steps - last * rate * stride)
         due = np.round(np.arange(first, steps, stride)).astype(np.int64)
         repeats = np.bincount(due, minlength=steps + 1)
         repeats[steps] += round(HOLD_SECONDS * rate)
-        with self._make_env(render_mode="rgb_array") as env:
+        with self._make_env(render_mode="rgb_array", **looks) as env:
             for count, _ in zip(repeats.tolist(), self._play(env), strict=False):
                 if count:
                     yield from [_drawn(env)] * count
@@ -73,14 +81,9 @@ class Film:
         count = len(self.champion.episodes)
         if not 0 <= self.episode < count:
             raise ValueError(f"this champion's episodes are 0 to {count - 1}, not {self.episode}")
-        if options and "rgb_array" not in self._render_modes:
+        if options and not self.ending.drawable:
             raise ValueError(f"{self.champion.task.id} cannot be drawn: it has no rgb_array mode")
         return closing(self.champion.make_env(self.episode, disable_env_checker=True, **options))
-
-    @cached_property
-    def _render_modes(self) -> Sequence[str]:
-        with self._make_env() as env:
-            return list(env.metadata.get("render_modes", ()))
 
     def _play(self, env: gym.Env[Any, Any]) -> Iterator[float | None]:
         """Pause after the reset and after each step. The last value is the fitness."""

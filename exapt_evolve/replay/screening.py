@@ -1,6 +1,8 @@
 """Pacing films, and showing them in a file or a window."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from exapt_evolve.champions import Champion
@@ -10,13 +12,15 @@ from exapt_evolve.replay.film import MAX_RATE, Film, side_by_side
 USUAL_SECONDS = 30.0  # a longer episode is sped up to this, unless a speed is given
 MAX_SECONDS = 600.0
 MAX_FILMS = 16
+MAX_PIXELS = 1e9  # in all the frames of a film that is held in memory, as any but an MP4 is
 
 
 def screen(films: Sequence[Film], out: str | Path | None, speed: float | None = None) -> float:
     """Write the films side by side to `out`, or play them in a window. Gives the speed used."""
     if not 0 < len(films) <= MAX_FILMS:
         raise ValueError(f"1 to {MAX_FILMS} champions fit side by side, not {len(films)}")
-    still = out is not None and video.check_format(Path(out)) == ".png"
+    suffix = None if out is None else video.check_format(Path(out))
+    still = suffix == ".png"
     longest = max(film.seconds for film in films)
     speed = max(1.0, longest / USUAL_SECONDS) if speed is None else speed
     if not (0 < speed <= 1e6 and longest / speed <= MAX_SECONDS):
@@ -28,6 +32,14 @@ def screen(films: Sequence[Film], out: str | Path | None, speed: float | None = 
     ]
     captions = [describe(film.champion) for film in films]
     frames = side_by_side(reels, captions) if len(films) > 1 else reels[0]
+    first = next(frames)
+    pixels = math.prod(first.shape[:2]) * rate * longest / speed
+    if pixels > MAX_PIXELS and suffix not in (".mp4", ".png"):
+        raise ValueError(
+            f"this film would take about {4 * pixels / 1e9:.0f} GB of memory: write an .mp4, or "
+            f"give a speed above {math.ceil(speed * pixels / MAX_PIXELS)}"
+        )
+    frames = chain([first], frames)
     if out is None:
         window.show(frames, rate, captions[0])
     else:

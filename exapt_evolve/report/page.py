@@ -16,6 +16,7 @@ from exapt_evolve.report.blocks import Block, Blocks, Chart, Table, counted, int
 from exapt_evolve.report.sections import (
     carry_over,
     champions,
+    knockouts,
     learning,
     lineage,
     matrix,
@@ -42,7 +43,7 @@ SECTIONS: dict[str, Callable[[Subject], Blocks]] = {
     "Paths through fitness space": paths.paths,
     "Niches": niches.niches,
     "Champions": champions.films,
-    "Knockouts": champions.knockouts,
+    "Knockouts": knockouts.knockouts,
     "Lineage": lineage.lineage,
 }
 

@@ -6,6 +6,7 @@ import pytest
 import tomli_w
 from click.testing import CliRunner
 from scipy import stats
+from tensorboard.plugins.hparams import metadata as hparams
 
 from exapt_envs import task_ids
 from exapt_evolve import load_study
@@ -66,7 +67,10 @@ def test_a_run_prints_its_table_and_fills_its_folder(tmp_path):
     assert scalars["probe/lea"][-1] == (99, arm[0])
     assert dict(scalars["stage"]).items() >= {(23, 0), (24, 1)}
     values = [value for event in folders.events(logs) for value in event.summary.value]
-    assert {"settings", "stages", "_hparams_/session_start_info"} <= {v.tag for v in values}
+    assert {"settings", "stages"} <= {v.tag for v in values}
+    (start,) = (v.metadata.plugin_data for v in values if v.tag == hparams.SESSION_START_INFO_TAG)
+    assert start.plugin_name == hparams.PLUGIN_NAME
+    assert hparams.parse_session_start_info_plugin_data(start.content).group_name == "E1200"
     pictures = [v.image.encoded_image_string for v in values if v.tag.startswith("champion")]
     assert [picture[:4] for picture in pictures] == [b"\x89PNG"] * 2
 
@@ -139,3 +143,27 @@ def test_names_stay_text_in_paths_tables_and_csv(tmp_path):
     assert len(list(out.glob("runs/*/0/result.json"))) == len(names)
     assert all(name in shown for name in names)
     assert folders.results(out)[2]["arm"] == "'=1+1"
+
+
+OWN_TASK = """
+from exapt_envs import register_task
+from exapt_envs.board.tasks import LEA
+
+register_task("Own/Area-v0", LEA)
+"""
+
+
+def test_a_task_of_your_own_is_replayed_and_reported_in_a_new_process(tmp_path):
+    def fresh(*arguments):
+        words = [sys.executable, "-P", "-m", "exapt_evolve", *arguments]
+        return subprocess.run(words, capture_output=True, text=True, check=False)
+
+    (tmp_path / "own_area.py").write_text(OWN_TASK)
+    stage = {"task": "own_area:Own/Area-v0", "generations": 1}
+    (tmp_path / "own.toml").write_text(tomli_w.dumps(toys.study(stage, method="board-ga")))
+    assert fresh("run", "own.toml").returncode == 0
+    assert "add --task MODULE:Own/Area-v0" in exapt("replay", "runs/own").stderr
+    exapt("report", "runs/own")
+    assert "data:image/png" in (tmp_path / "runs/own/report.html").read_text("utf-8")
+    played = fresh("replay", "runs/own", "--task", stage["task"], "--out", "own.png")
+    assert (played.stderr, (tmp_path / "own.png").exists()) == ("", True)

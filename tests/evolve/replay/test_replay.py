@@ -10,10 +10,12 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageSequence
 
+from exapt_envs.env import TaskEnv
 from exapt_evolve import Champion, run_study
 from exapt_evolve.cli import main
 from exapt_evolve.replay import film as film_module
-from exapt_evolve.replay.casting import find_champions, shipped_champions
+from exapt_evolve.replay import screening
+from exapt_evolve.replay.casting import find_champions, recast, shipped_champions
 from exapt_evolve.replay.film import Film
 from exapt_evolve.replay.portrait import portrait
 from exapt_evolve.replay.screening import screen
@@ -88,6 +90,28 @@ def test_a_portrait_is_a_short_film_of_the_end():
     content, extension = portrait(clock(1000).champion)
     assert extension == "gif"
     assert Image.open(io.BytesIO(content)).n_frames == 60
+
+
+def test_a_portrait_is_drawn_small_where_the_task_can(monkeypatch):
+    sizes, render = set(), TaskEnv.render
+
+    def watched(env):
+        sizes.add((frame := render(env)).shape)
+        return frame
+
+    monkeypatch.setattr(TaskEnv, "render", watched)
+    (jumper,) = find_champions("jumper")
+    portrait(recast(jumper, None, {"horizon": 10}))
+    assert sizes == {(240, 320, 3)}
+
+
+def test_a_film_too_large_for_memory_is_refused_but_as_an_mp4(tmp_path, monkeypatch):
+    monkeypatch.setattr(screening, "MAX_PIXELS", 31 * 45 * 40)
+    with pytest.raises(ValueError, match=r"write an \.mp4, or give a speed above 3"):
+        screen([clock(200)], tmp_path / "a.gif")
+    screen([clock(200)], tmp_path / "a.gif", speed=3)
+    screen([clock(200)], tmp_path / "a.mp4")
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_a_window_shows_the_frames_until_it_is_closed(monkeypatch):

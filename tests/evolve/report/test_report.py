@@ -130,7 +130,7 @@ def test_names_stay_text_and_nothing_is_fetched(known):
 
 
 def test_agents_that_cannot_be_opened_are_excused(known):
-    assert any("No pictures" in note.text for note in blocks(known, Note))
+    assert any("No new pictures" in note.text for note in blocks(known, Note))
     assert not blocks(known, Gallery)
 
 
@@ -146,6 +146,16 @@ def test_curves_are_worked_out_exactly(tmp_path):
     ]
     assert (times["control"]["never"], times["control"]["median generation"]) == ("1", "")
     assert "only one seed" in Page(report.path).text
+
+
+def test_sections_with_nothing_to_show_are_left_out(tmp_path):
+    """A method that asks for few agents at once has no inviable ones, and a table no test rows."""
+    (tmp_path / "line.csv").write_text("x,y\n" + "".join(f"{x},{2 * x}\n" for x in range(9)))
+    options = {"data": str(tmp_path / "line.csv")}
+    stage = {"task": "Exapt/Regression-v0", "options": options, "generations": 1}
+    study = toys.study(stage, method={"name": toys.Counter, "size": 2}, pictures=0)
+    folder = run_study(study, tmp_path / "out", workers=0, quiet=True)
+    assert not {"Niches", "Held-out tests"} & write_report(folder, champions=False).sections.keys()
 
 
 def test_folders_and_controls_are_compared(tmp_path):
