@@ -1,5 +1,6 @@
 """Which of a champion's parts serve the old task, the new one, or both."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from exapt_evolve.study.schema import TaskSpec
 
 MATTERS = 0.05  # a part serves a task if losing it costs more than this share of the fitness
 BUDGET = 250_000  # steps for one champion; past it come fewer episodes, and then fewer parts
-FEWEST_PARTS, MOST_PARTS = 20, 1000
+ACTIONS_IN_A_STEP = 32  # a step with more counts as several, since a larger body simulates slower
+FEWEST_PARTS, MOST_PARTS = 12, 1000
 ROLES = ("neither", "old only", "new only", "both")
 
 
@@ -48,6 +50,8 @@ def knock_out(
         raise ValueError(f"a {champion.kind} agent has no parts() to knock out")
     evaluators = [make_evaluator(task, usable_cores()) for task in (old, new)]
     steps = sum(each.evaluate([champion.policy], champion.seed).total_steps for each in evaluators)
+    space = getattr(champion.policy, "action_space", None)
+    steps *= math.ceil(math.prod(getattr(space, "shape", ())) / ACTIONS_IN_A_STEP)
     affordable = int(min(budget / max(steps, 1), MOST_PARTS * episodes))
     every = list(champion.policy.parts())
     count = min(len(every), max(affordable, FEWEST_PARTS), MOST_PARTS)

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from exapt_envs.compiled import entry
 from exapt_envs.spaces import Floats
 from exapt_envs.task import COMPONENTS, FITNESS, SCORE, STEPS, VIABLE, Measure
@@ -65,4 +63,4 @@ class Results:
 
     def best(self) -> int:
         """The index of the highest score; the last one, among equals."""
-        return len(self.outcomes) - 1 - int(np.argmax(self.outcomes[::-1, SCORE]))
+        return len(self.outcomes) - 1 - int(self.outcomes[::-1, SCORE].argmax())

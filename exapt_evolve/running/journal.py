@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from exapt_evolve.running.run import Run
 
 _TESTS_IN_A_RUN = 10
+_POINTS_ON_A_CURVE = 1000  # TensorBoard shows no more
 
 
 class Journal:
@@ -34,6 +35,8 @@ class Journal:
         planned = run.arm.planned_generations
         tenth = planned and -(-planned // (_TESTS_IN_A_RUN * run.study.log_every))
         self._test_every = run.study.test.every or (tenth and tenth * run.study.log_every)
+        rows = (planned or 0) // run.study.log_every
+        self._plot_every = run.study.log_every * max(1, rows // _POINTS_ON_A_CURVE)
         self._announce = False  # whether the next logged generation begins a stage
         self._stages: list[dict[str, Any]] = []
         self._milestones: dict[str, Any] = {}
@@ -141,10 +144,10 @@ class Journal:
             self._announce_stage(generation)
         for niche in run.niches.values():
             values = self._survey.look(niche, testing)
-            self.outbox.rows.append([values.get(column) for column in self._survey.columns])
-            self.outbox.events.append(
-                events.scalars(generation, self._survey.tagged(niche, values))
-            )
+            self.outbox.rows.append([*map(values.get, self._survey.columns)])
+            if testing or generation % self._plot_every < every:
+                scalars = self._survey.tagged(niche, values)
+                self.outbox.events.append(events.scalars(generation, scalars))
             if niche is run.outcome_niche:
                 self._note_milestones(generation, values.get("outcome"))
         marks = [mark for mark in self._outcome.at_generations if mark > generation]

@@ -53,8 +53,9 @@ class Survey:
 
     def look(self, niche: Niche, testing: bool) -> dict[str, Any]:
         run, results = self._run, niche.results
-        alone = niche.only(niche.best)
-        components = results.outcomes[niche.best, COMPONENTS:].tolist()
+        best = niche.best
+        alone = niche.only(best) if testing or self._probes else ()
+        components = results.outcomes[best, COMPONENTS:].tolist()
         values: dict[str, Any] = dict(zip(results.measure.components, components, strict=True))
         values["fitness"] = niche.best_fitness
         values["mean_fitness"], values["viable"] = _mean_and_viable(results.outcomes)

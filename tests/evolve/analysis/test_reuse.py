@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Box
 
 from exapt_evolve import Champion, load_study, run_study
 from exapt_evolve.analysis.knockouts import knock_out
@@ -87,3 +88,9 @@ def test_a_forgotten_skill_is_credited_to_no_part():
 def test_costly_champions_lose_an_even_sample_of_parts():
     found = dissect(Sum(*range(100)), 1.0, budget=50)
     assert (found.total, found.parts) == (100, [str(term) for term in range(0, 100, 4)])
+
+
+def test_a_step_of_a_large_body_counts_as_several():
+    large = Sum(*range(100))
+    large.action_space = Box(-1, 1, (96,))
+    assert len(dissect(large, 1.0, budget=150).parts) == 25

@@ -5,7 +5,7 @@ import pytest
 
 from exapt_evolve import RunsFailed, load_champion, run_study
 from exapt_evolve.running.tightening import smallest_increase
-from tests import toys
+from tests import folders, toys
 from tests.toys import ECHO, study
 
 
@@ -56,6 +56,14 @@ def test_history_probes_and_milestones(play):
     assert history["probe_double"].tolist() == history["outcome"].tolist() == [0, 6, 10, 14]
     assert (row["fitness"], row["fitness_at_3"], row["reached"], row["success"]) == (14, 6, 5, 1)
     assert row["evaluations"] == 32  # neither probes nor tests are charged
+
+
+def test_tensorboard_gets_about_a_thousand_points_and_the_history_all(play):
+    run = play(study({"generations": 1501}, {"generations": 1500}, population=1))
+    plotted = {step for step, _ in folders.scalars(run.events_path)["fitness"]}
+    assert len(run.history()["fitness"]) == 3001
+    assert 1000 <= len(plotted) < 1020
+    assert {0, 1500, 1501, 3000} <= plotted
 
 
 def test_held_out_tests_measure_forgetting_on_unseen_seeds(play):
