@@ -16,11 +16,18 @@ BENCHMARKS = (
     "creature_evolution",
     "doors",
     "drawing",
+    "methods",
     "neat",
+    "runner",
+    "replay",
     "report",
     "long_runs",
 )
 
+failed = []
 for name in sys.argv[1:] or BENCHMARKS:
     print(f"\n## {name}\n", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=False)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=False).returncode:
+        failed.append(name)
+if failed:
+    sys.exit(f"These did not finish: {', '.join(failed)}. Choices: {', '.join(BENCHMARKS)}.")

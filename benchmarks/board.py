@@ -1,12 +1,12 @@
 """The board study through `exapt run`, against DEAP and SciPy, and the command's start-up."""
 
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
-from benchmarks.command import EXAPT, run_command
+from benchmarks.command import EVENTS, command, run_command, run_until
 from benchmarks.harness import Row, report, seconds
 from benchmarks.peers import deap_board
 
@@ -26,9 +26,11 @@ def rows() -> Iterator[Row]:
     yield Row(what, one.seconds / RUNS, "DEAP and SciPy", peer, at_least=60)
     two = run_command(*E0, "--runs", RUNS, "--workers", 2)
     yield Row(f"{RUNS} E0 runs on two workers", two.seconds, "one", one.seconds, at_least=1.8)
-    listing = seconds(lambda: subprocess.run([*EXAPT, "list"], capture_output=True, check=True))
+    listing = seconds(lambda: command("list"))
     yield Row("`exapt list`", listing, "the limit", 0.5, at_most=1)
-    yield Row("To the first generation", two.first_generation, "the limit", 2, at_most=1)
+    with tempfile.TemporaryDirectory() as folder:
+        first = run_until(EVENTS, Path(folder), *E0)
+    yield Row("To the first generation", first, "the limit", 2, at_most=1)
     with tempfile.TemporaryDirectory() as cache:
         cold = run_command(*E0, "--runs", 2, NUMBA_CACHE_DIR=cache)
     yield Row("Two runs on a cold compile cache", cold.seconds, "the limit", 30, at_most=1)

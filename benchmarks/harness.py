@@ -40,10 +40,9 @@ def duration(value: float) -> str:
     return f"{value * scale:.3g} {unit}"
 
 
-def report(rows: Iterable[Row]) -> bool:
-    """Print a Markdown table as the rows arrive, and say whether every target was met."""
+def report(rows: Iterable[Row]) -> None:
+    """Print a Markdown table as the rows arrive."""
     print("| What | Exapt | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
-    all_met = True
     for row in rows:
         if row.at_most is None and (row.at_least is not None or row.ours <= row.theirs):
             ratio = f"{row.theirs / row.ours:.3g} times as fast"
@@ -54,5 +53,3 @@ def report(rows: Iterable[Row]) -> bool:
         target += "" if row.met else " (missed)"
         cells = row.what, duration(row.ours), row.peer, duration(row.theirs), ratio, target
         print(f"| {' | '.join(cells)} |", flush=True)
-        all_met &= row.met
-    return all_met

@@ -1,21 +1,20 @@
-"""`exapt report` on 1,000 runs, and what recording lineage costs a study."""
+"""`exapt report` on small studies and on 1,000 runs, and what recording lineage costs a study."""
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.command import EXAPT
+from benchmarks.command import command
 from benchmarks.harness import Row, report, seconds
 from exapt_evolve import load_study, run_study
 from exapt_evolve.running.run import Run
 
 PLAYED, SEEDS = 2, 100  # for each of ten arms
 LIMIT_SECONDS, LIMIT_MEGABYTES = 15, 1000
+LIBRARIES = "import gymnasium, jinja2, matplotlib.figure, numba, pydantic, scipy.stats"
 
 
 def thousand_runs(path: Path) -> None:
@@ -28,14 +27,18 @@ def thousand_runs(path: Path) -> None:
     study.write_text(study.read_text().replace(f"runs = {PLAYED}\n", f"runs = {SEEDS}\n"))
 
 
-def report_cost(path: Path) -> tuple[float, float]:
-    """The whole command's seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([*EXAPT, "report", str(path)], stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode or b"1,000 finished runs" not in (path / "report.html").read_bytes():
-        raise RuntimeError("the report failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+def small_rows(folder: Path) -> Iterator[Row]:
+    start_up = seconds(lambda: subprocess.run([sys.executable, "-c", LIBRARIES], check=True), 1)
+    # Barely evolved creatures, of up to 40 segments, on episodes of full length.
+    lean = {"population": 4, "pictures": 0, "recorders": [], "test.episodes": 0}
+    brief = {"runs": 1, "scale": 0.003, "overrides": lean}
+    for name, changes in {
+        "board-combination": {"runs": 5, "scale": 0.1, "arms": ["E0", "E1200"]},
+        "creature-sphere-transport": brief,
+    }.items():
+        run_study(name, folder / name, quiet=True, **changes)
+        taken = command("report", folder / name).seconds
+        yield Row(f"`exapt report` on a small {name}", taken, "importing its libraries", start_up)
 
 
 def one_run(recorders: list[str]) -> float:
@@ -51,8 +54,11 @@ def one_run(recorders: list[str]) -> float:
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        thousand_runs(Path(folder))
-        taken, megabytes = report_cost(Path(folder))
+        yield from small_rows(Path(folder))
+        thousand_runs(path := Path(folder, "large"))
+        taken, megabytes = command("report", path)
+        if b"1,000 finished runs" not in (path / "report.html").read_bytes():
+            raise RuntimeError("the report left runs out")
     yield Row("`exapt report` on 1,000 runs", taken, "the limit", LIMIT_SECONDS, at_most=1)
     print(f"Peak memory: {megabytes:.0f} MB (limit {LIMIT_MEGABYTES:,})", file=sys.stderr)
     yield Row("A board run that records lineage", one_run(["lineage"]), "without", one_run([]))
