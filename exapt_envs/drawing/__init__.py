@@ -1,4 +1,4 @@
-"""A software 3D renderer, which needs no display and no OpenGL. The z axis points up."""
+"""Pictures with no display and no OpenGL: 3D scenes, where z points up, and flat ones in `pen`."""
 
 from exapt_envs.drawing.camera import Camera
 from exapt_envs.drawing.looks import DAYLIGHT, PALETTE, UNDERWATER, Look

@@ -1,8 +1,8 @@
 """Light and atmosphere. Colours are red, green and blue from 0 to 1, as a screen shows them."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-Vector: TypeAlias = tuple[float, float, float]
+from exapt_envs.compiled.vectors import Vector
 
 
 class Look(NamedTuple):

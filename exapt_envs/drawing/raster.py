@@ -10,15 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from exapt_envs.compiled import entry, uncounted
+from exapt_envs.compiled.vectors import Vector, cross, dot, minus, times
 from exapt_envs.drawing.camera import View
-from exapt_envs.drawing.looks import Vector
-from exapt_envs.drawing.vectors import clamped, dot, moved, placed, row, scaled, turned, weight
+from exapt_envs.drawing.vectors import clamped, moved, placed, row, turned, weight
 from exapt_envs.spaces import Floats
 
 NOTHING = -1
 EVERY_SIDE = 0b11111
 CORNERS = 4
 NEAR_LINE = CORNERS  # a face's lines are its edges, and then where it meets the near plane
+# A rotated grid, which smooths nearly level and nearly upright edges best.
+SAMPLES = np.array([[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]])
 
 
 class Shapes(NamedTuple):
@@ -104,11 +106,6 @@ def _sides_passed(place: Vector, width: int, height: int) -> int:
 
 
 @uncounted
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@uncounted
 def _store(lines: Floats, face: int, index: int, line: Vector) -> None:
     lines[face, index, 0], lines[face, index, 1], lines[face, index, 2] = line
 
@@ -116,9 +113,7 @@ def _store(lines: Floats, face: int, index: int, line: Vector) -> None:
 @uncounted
 def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
     first, inverse, viewer = _corner(shapes, face, 0), view.inverse, view.viewer
-    normal = _cross(
-        moved(_corner(shapes, face, 1), first, -1.0), moved(_corner(shapes, face, 2), first, -1.0)
-    )
+    normal = cross(minus(_corner(shapes, face, 1), first), minus(_corner(shapes, face, 2), first))
     offset = dot(normal, first)
     facing = dot(normal, (viewer[0], viewer[1], viewer[2])) - offset * viewer[3]
     if not (facing > 0 or (facing < 0 and not shapes.one_sided[face])):
@@ -126,16 +121,16 @@ def _draw_face(shapes: Shapes, face: int, view: View, layers: Layers) -> None:
     # The face's plane, carried into the view and solved for nearness.
     plane = moved(turned(inverse.T, normal), row(inverse, 3), -offset)
     rest = dot(normal, row(inverse.T, 3)) - offset * inverse[3, 3]
-    ramp = scaled((plane[0], plane[1], rest), -1.0 / plane[2])
-    _store(layers.lines, face, NEAR_LINE, moved((0.0, 0.0, view.nearest), ramp, -1.0))
+    ramp = times((plane[0], plane[1], rest), -1.0 / plane[2])
+    _store(layers.lines, face, NEAR_LINE, minus((0.0, 0.0, view.nearest), ramp))
 
     count, height, width = layers.nearness.shape
     top, bottom, outside = math.inf, -math.inf, EVERY_SIDE
     for corner in range(CORNERS):
         start = _projected(view, _corner(shapes, face, corner))
-        line = _cross(_projected(view, _corner(shapes, face, (corner + 1) % CORNERS)), start)
+        line = cross(_projected(view, _corner(shapes, face, (corner + 1) % CORNERS)), start)
         length = math.copysign(math.sqrt(line[0] ** 2 + line[1] ** 2), facing)
-        _store(layers.lines, face, corner, scaled(line, 1.0 / (length if length else facing)))
+        _store(layers.lines, face, corner, times(line, 1.0 / (length if length else facing)))
         top, bottom = _widened(top, bottom, start[1], start[2])
         outside &= _sides_passed(start, width, height)
     if not outside:
@@ -178,7 +173,7 @@ def _sphere_nearness(view: View, centre: Vector, radius: float, x: float, y: flo
         return nearness + math.sqrt(
             (radius * view.scale) ** 2 - (x - column) ** 2 - (y - line) ** 2
         )
-    ray, apart = sight(view, x, y), moved(centre, (viewer[0], viewer[1], viewer[2]), -1.0)
+    ray, apart = sight(view, x, y), minus(centre, (viewer[0], viewer[1], viewer[2]))
     along, length = dot(ray, apart), dot(ray, ray)
     depth = (along - math.sqrt(along**2 - length * (dot(apart, apart) - radius**2))) / length
     return 1.0 / depth if depth * view.nearest >= 1 else math.nan

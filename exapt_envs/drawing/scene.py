@@ -4,15 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exapt_envs.drawing.camera import Camera
+from exapt_envs.drawing.lighting import Lighting
 from exapt_envs.drawing.looks import DAYLIGHT, Look
-from exapt_envs.drawing.raster import Shapes, rasterise
-from exapt_envs.drawing.shading import Lighting, shade
+from exapt_envs.drawing.raster import SAMPLES, Shapes, rasterise
+from exapt_envs.drawing.shading import shade
 from exapt_envs.drawing.shadows import covers
 from exapt_envs.spaces import Floats
 
 MAX_SIDE = 4096
-# A rotated grid, which smooths nearly level and nearly upright edges best.
-SAMPLES = np.array([[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]])
 
 _SQUARE = np.array([[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]], np.float64)
 # The corners of a cube's faces, anticlockwise from outside.
@@ -99,15 +98,22 @@ class Scene:
         view, look = camera.view(width, height), _linear(self.look)
         faces = self._faces + self._ground_faces(camera)
         shapes = _shapes(faces, self._spheres)
-        sun, sky = covers(shapes, camera, np.array(look.towards_sun), height)
+        sun, sky = covers(shapes, self._casters(), camera, np.array(look.towards_sun), height)
         if look.water:
             shapes = _shapes(faces, [*self._spheres, _specks(camera)])
         layers = rasterise(shapes, view, SAMPLES, width, height)
-        picture = np.empty((height, width, 3), np.uint8)
         sun_scale = float(np.linalg.norm(sun.matrix[0, :3]))
         light = Lighting(look, camera.distance, float(time), sun_scale)
-        shade((shapes, view, layers, light, sun, sky), picture)
-        return picture
+        return shade(shapes, view, layers, light, sun, sky)
+
+    def _casters(self) -> Floats:
+        """The corners of every face but the ground, and of a cube around each sphere."""
+        cubes = [
+            centres[:, None] + radii[:, None, None] * _CUBE[[0, 3]].reshape(-1, 3)
+            for centres, radii, _ in self._spheres
+        ]
+        corners = [corners for corners, *_ in self._faces]
+        return np.concatenate([points.reshape(-1, 3) for points in corners + cubes])
 
     def _ground_faces(self, camera: Camera) -> list[tuple[Floats, ...]]:
         if self._ground is None:

@@ -1,162 +1,142 @@
 """Colours each pixel, shading each shape once however many of the pixel's samples it covers.
 
-Light is added up linearly, taking a screen's response to be a square.
+A *spot* is one shape in one pixel. The work goes a strip of pixels at a time, in passes, so that
+the long arithmetic is in loops without lookups, which compile to vector instructions.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from exapt_envs.compiled import entry, uncounted
+from exapt_envs.compiled.vectors import Vector, dot, minus, norm, times
 from exapt_envs.drawing.camera import View
-from exapt_envs.drawing.looks import Look, Vector
-from exapt_envs.drawing.raster import NOTHING, Layers, Shapes, sight
-from exapt_envs.drawing.shadows import Cover, sky_share, sun_share
-from exapt_envs.drawing.vectors import clamped, dot, mixed, moved, row, scaled, unit
+from exapt_envs.drawing.lighting import Lighting, backdrop, chequer, lit, outline, ripples
+from exapt_envs.drawing.raster import NOTHING, SAMPLES, Layers, Shapes, sight
+from exapt_envs.drawing.shadows import Cover
+from exapt_envs.drawing.vectors import clamped, moved, row, unit
 from exapt_envs.spaces import Floats
 
-CHEQUER_CONTRAST = 0.09
-OUTLINE_DARKNESS = 0.3
 SHINE = 0.3
-RIPPLES = 16.0  # radians of ripple to a camera distance
+
+_SAMPLES, _PIXELS = len(SAMPLES), 96
+_SPOTS = _SAMPLES * _PIXELS
+# One record, so that the compiler can see that its arrays never overlap.
+_STRIP = np.dtype(
+    [
+        *[(name, np.uint32, _SPOTS) for name in ("pixel", "shape")],
+        *[(name, np.float64, _SPOTS) for name in ("x", "y", "nearness", "square")],
+        ("share", np.float64, _SPOTS),  # of its pixel's light
+        *[(name, np.float64, (3, _SPOTS)) for name in ("point", "direction")],
+        *[(name, np.float64, _SPOTS) for name in ("chequer", "ripple")],
+        ("light", np.float64, (3, _PIXELS)),
+        ("uncovered", np.float64, _PIXELS),  # the backdrop's share
+    ]
+)
 
 
-class Lighting(NamedTuple):
-    look: Look  # with linear colours, and a unit vector towards the sun
-    distance: float  # the camera's, from its target
-    time: float
-    sun_scale: float
-
-
-@uncounted
-def _wave(angle: float) -> float:
-    """Close to a sine, and several times cheaper."""
-    phase = angle / math.tau
-    phase = 2.0 * (phase - math.floor(phase)) - 1.0
-    return 4.0 * phase * (abs(phase) - 1.0)
-
-
-@uncounted
-def _backdrop(light: Lighting, direction: Vector) -> Vector:
-    look, rise = light.look, direction[2]
-    # A camera mostly looks down, so the colour of the sky starts below the horizon.
-    rise += 0.13 + 0.07 * look.water
-    share = rise * rise / (rise * rise + 0.06)
-    colour = mixed(look.horizon, look.zenith if rise > 0 else look.nadir, share)
-    if look.water:
-        aside = moved(direction, look.towards_sun, -dot(direction, look.towards_sun))
-        angle = math.atan2(aside[1], aside[0])
-        beams = _wave(23 * angle + 0.5 * light.time) + _wave(37 * angle - 0.7 * light.time)
-        colour = scaled(colour, 1 + 0.25 * look.water * beams * clamped(rise + 0.2, 0.0, 0.4))
-    return colour
+def shade(
+    shapes: Shapes, view: View, layers: Layers, light: Lighting, sun: Cover, sky: Cover
+) -> NDArray[np.uint8]:
+    picture = np.empty((*layers.shape.shape[1:], 3), np.uint8)
+    _shade(shapes, view, layers, light, sun, sky, np.zeros(1, _STRIP), picture)
+    return picture
 
 
 @uncounted
-def _ripples(light: Lighting, point: Vector) -> float:
-    """The moving net of light that waves focus onto whatever lies under them."""
-    x, y, _ = scaled(point, RIPPLES / light.distance)
-    time = light.time
-    x, y = x + 0.9 * _wave(0.71 * y + 0.8 * time), y + 0.9 * _wave(0.83 * x - 0.6 * time)
-    net = _wave(x + time) + _wave(0.87 * y - 0.5 * x) + _wave(-0.87 * y - 0.55 * x + 0.4 * time)
-    return 1.0 + light.look.water * (0.55 / (1.0 + 7.0 * net * net) - 0.25)
+def _get(field: Floats, index: int) -> Vector:
+    return field[0, index], field[1, index], field[2, index]
 
 
 @uncounted
-def _stripes(place: float, blur: float) -> float:
-    """A square wave between -1 and 1, averaged over a width of `blur` stripes."""
-    low, high = (place - blur / 2) / 2, (place + blur / 2) / 2
-    return 2 * (abs(low - math.floor(low) - 0.5) - abs(high - math.floor(high) - 0.5)) / blur
+def _put(field: Floats, index: int, vector: Vector) -> None:
+    field[0, index], field[1, index], field[2, index] = vector
 
 
 @uncounted
-def _chequer(view: View, ray: Vector, depth: float, point: Vector, square: float) -> float:
-    # How far the point slides over level ground from one pixel to the next.
-    inverse = view.inverse
-    down = moved((inverse[0, 1], inverse[1, 1], inverse[2, 1]), ray, -inverse[2, 1] / ray[2])
-    blur_x = (abs(inverse[0, 0]) + abs(down[0])) * depth / square
-    blur_y = (abs(inverse[1, 0]) + abs(down[1])) * depth / square
-    pattern = _stripes(point[0] / square, blur_x) * _stripes(point[1] / square, blur_y)
-    return 1.0 + CHEQUER_CONTRAST * pattern
+def _find_spots(strip: Any, shapes: Shapes, layers: Layers, y: int, left: int, pixels: int) -> int:
+    """List the strip's spots, each at the first sample that sees it, and count them."""
+    spots, line = np.uint32(0), np.uint32(y)
+    for pixel in range(pixels):
+        x = np.uint32(left + pixel)
+        for layer in range(_SAMPLES):
+            shape, first, samples = layers.shape[layer, line, x], True, 0
+            for other in range(_SAMPLES):
+                same = layers.shape[other, line, x] == shape
+                first, samples = first & (not same or other >= layer), samples + same
+            if first and shape != NOTHING:
+                strip.pixel[spots], strip.shape[spots] = pixel, shape
+                strip.x[spots] = x + layers.offsets[layer, 0]
+                strip.y[spots] = y + layers.offsets[layer, 1]
+                strip.nearness[spots] = layers.nearness[layer, line, x]
+                strip.square[spots] = shapes.squares[shape] if shape < len(shapes.squares) else 0
+                strip.share[spots] = samples / _SAMPLES
+                spots = np.uint32(spots + 1)
+            if samples == _SAMPLES:
+                break
+    return int(spots)
 
 
 @uncounted
-def _outline(lines: Floats, face: int, edges: int, x: float, y: float) -> float:
-    inside = math.inf
-    for edge in range(edges):
-        if lines[face, edge, 0] != 0 or lines[face, edge, 1] != 0:
-            distance = lines[face, edge, 0] * x + lines[face, edge, 1] * y + lines[face, edge, 2]
-            inside = min(inside, distance)
-    return 1.0 - OUTLINE_DARKNESS * clamped(1.1 - inside, 0.0, 1.0)
+def _place_spots(strip: Any, spots: int, view: View, light: Lighting) -> None:
+    """Everything that depends only on where a spot is."""
+    look, eye = light.look, (view.viewer[0], view.viewer[1], view.viewer[2])
+    for spot in range(spots):
+        ray, depth = sight(view, strip.x[spot], strip.y[spot]), 1.0 / strip.nearness[spot]
+        point, length = moved(eye, ray, depth), norm(ray)
+        haze = (depth * length / light.distance - look.haze_from) / (look.haze_to - look.haze_from)
+        haze = clamped(haze, 0.0, 1.0)
+        # Water swallows colour quickly, while air stays clear for a way.
+        strip.share[spot] *= (1 - haze) ** 2 if look.water else 1 - haze * haze * (3 - 2 * haze)
+        _put(strip.point, spot, point)
+        _put(strip.direction, spot, times(ray, 1.0 / length))
+        strip.chequer[spot] = chequer(view, ray, depth, point, strip.square[spot])
+        strip.ripple[spot] = ripples(light, point) if look.water else 1.0
 
 
 @uncounted
-def _lit(
-    light: Lighting,
-    sun: Cover,
-    sky: Cover,
-    colour: Vector,
-    gloss: float,
-    point: Vector,
-    normal: Vector,
-    direction: Vector,
-) -> Vector:
-    look = light.look
-    ambient = mixed(look.bounce, look.skylight, 0.5 + 0.5 * normal[2])
-    # A little light from the camera keeps the faces of one box apart in the shade.
-    openness = sky_share(sky, point, normal) * (0.9 - 0.25 * dot(normal, direction))
-    total, glint = scaled(ambient, openness), 0.0
-    facing = dot(normal, look.towards_sun)
-    if facing > 0:
-        sunlit = sun_share(sun, point, normal, light.sun_scale)
-        if look.water:
-            sunlit *= _ripples(light, point)
-        total = moved(total, look.sunlight, facing * sunlit)
-        if gloss:
-            mirrored = dot(moved(look.towards_sun, normal, -2 * facing), direction)
-            glint = gloss * sunlit * max(mirrored, 0.0) ** 16
-    diffuse = colour[0] * total[0], colour[1] * total[1], colour[2] * total[2]
-    return moved(diffuse, look.sunlight, glint)
-
-
-@uncounted
-def _surface(
-    shapes: Shapes,
-    view: View,
-    layers: Layers,
-    light: Lighting,
-    sun: Cover,
-    sky: Cover,
-    sample: tuple[int, int, int],
-) -> tuple[Vector, float]:
-    """The colour of what a sample sees, and the share of it that comes through the haze."""
-    layer, line, column = sample
-    x, y = column + layers.offsets[layer, 0], line + layers.offsets[layer, 1]
-    shape, depth = layers.shape[sample], 1.0 / layers.nearness[sample]
-    ray, look = sight(view, x, y), light.look
-    length = math.sqrt(dot(ray, ray))
-    haze = (depth * length / light.distance - look.haze_from) / (look.haze_to - look.haze_from)
-    haze = clamped(haze, 0.0, 1.0)
-    if shape == NOTHING or haze == 1:
-        return (0.0, 0.0, 0.0), 0.0
-    point = moved((view.viewer[0], view.viewer[1], view.viewer[2]), ray, depth)
-    colour, faces = row(shapes.colours, shape), len(shapes.corners)
+def _light_spot(
+    strip: Any, spot: int, shapes: Shapes, layers: Layers, light: Lighting, sun: Cover, sky: Cover
+) -> None:
+    shape, faces = strip.shape[spot], len(shapes.corners)
+    point, direction = _get(strip.point, spot), _get(strip.direction, spot)
+    colour = row(shapes.colours, shape)
     if shape >= faces:
-        normal, gloss = unit(moved(point, row(shapes.centres, shape - faces), -1.0)), SHINE
+        normal, gloss = unit(minus(point, row(shapes.centres, shape - faces))), SHINE
     else:
         normal, gloss = row(shapes.normals, shape), 0.0
-        normal = scaled(normal, -1.0 if dot(normal, ray) > 0 else 1.0)
-        if shapes.squares[shape]:
-            marks = _chequer(view, ray, depth, point, shapes.squares[shape])
+        normal = times(normal, -1.0 if dot(normal, direction) > 0 else 1.0)
+        if strip.square[spot]:
+            marks = strip.chequer[spot]
         else:
-            marks = _outline(layers.lines, shape, shapes.outlined[shape], x, y)
-        colour = scaled(colour, marks)
-    colour = _lit(light, sun, sky, colour, gloss, point, normal, scaled(ray, 1.0 / length))
-    # Water swallows colour quickly, while air stays clear for a way.
-    clear = (1 - haze) ** 2 if look.water else 1 - haze * haze * (3 - 2 * haze)
-    return colour, clear
+            x, y = strip.x[spot], strip.y[spot]
+            marks = outline(layers.lines, shape, shapes.outlined[shape], x, y)
+        colour = times(colour, marks)
+    colour = lit(light, sun, sky, colour, gloss, strip.ripple[spot], point, normal, direction)
+    pixel, share = strip.pixel[spot], strip.share[spot]
+    _put(strip.light, pixel, moved(_get(strip.light, pixel), colour, share))
+    strip.uncovered[pixel] -= share
 
 
 @uncounted
-def _shade(
+def _level(light: float) -> float:
+    return 255 * math.sqrt(clamped(light, 0.0, 1.0)) + 0.5
+
+
+@uncounted
+def _develop(strip: Any, view: View, light: Lighting, y: int, left: int) -> None:
+    """Add the backdrop, and turn light into a screen's levels."""
+    for pixel in range(_PIXELS):
+        behind = backdrop(light, unit(sight(view, left + pixel + 0.5, y + 0.5)))
+        red, green, blue = moved(_get(strip.light, pixel), behind, strip.uncovered[pixel])
+        _put(strip.light, pixel, (_level(red), _level(green), _level(blue)))
+
+
+@uncounted
+def _shade_strips(
+    strip: Any,
     shapes: Shapes,
     view: View,
     layers: Layers,
@@ -165,31 +145,33 @@ def _shade(
     sky: Cover,
     picture: Floats,
 ) -> None:
-    count, height, width = layers.shape.shape
+    height, width, _ = picture.shape
     for y in range(height):
-        for x in range(width):
-            total, backdrop = (0.0, 0.0, 0.0), 1.0
-            for layer in range(count):
-                shape, first, samples = layers.shape[layer, y, x], count, 0
-                for other in range(count):
-                    if layers.shape[other, y, x] == shape:
-                        first, samples = min(first, other), samples + 1
-                if first == layer:
-                    colour, clear = _surface(shapes, view, layers, light, sun, sky, (layer, y, x))
-                    total = moved(total, colour, clear * samples / count)
-                    backdrop -= clear * samples / count
-                    if samples == count:
-                        break
-            if backdrop > 0:
-                behind = _backdrop(light, unit(sight(view, x + 0.5, y + 0.5)))
-                total = moved(total, behind, backdrop)
-            for channel in range(3):
-                picture[y, x, channel] = int(
-                    255 * math.sqrt(clamped(total[channel], 0.0, 1.0)) + 0.5
-                )
+        for left in range(0, width, _PIXELS):
+            pixels = min(_PIXELS, width - left)
+            for pixel in range(_PIXELS):
+                _put(strip.light, pixel, (0.0, 0.0, 0.0))
+                strip.uncovered[pixel] = 1
+            spots = _find_spots(strip, shapes, layers, y, left, pixels)
+            _place_spots(strip, spots, view, light)
+            for spot in range(spots):
+                if strip.share[spot] > 0:
+                    _light_spot(strip, spot, shapes, layers, light, sun, sky)
+            _develop(strip, view, light, y, left)
+            for pixel in range(pixels):
+                for channel in range(3):
+                    picture[y, np.uint32(left + pixel), channel] = int(strip.light[channel, pixel])
 
 
 @entry
-def shade(inputs: tuple[Shapes, View, Layers, Lighting, Cover, Cover], picture: Floats) -> None:
-    shapes, view, layers, light, sun, sky = inputs
-    _shade(shapes, view, layers, light, sun, sky, picture)
+def _shade(
+    shapes: Shapes,
+    view: View,
+    layers: Layers,
+    light: Lighting,
+    sun: Cover,
+    sky: Cover,
+    room: Floats,
+    picture: Floats,
+) -> None:
+    _shade_strips(room[0], shapes, view, layers, light, sun, sky, picture)

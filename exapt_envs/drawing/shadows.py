@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exapt_envs.compiled import uncounted
-from exapt_envs.drawing.camera import Camera, parallel_view
-from exapt_envs.drawing.looks import Vector
+from exapt_envs.compiled.vectors import Vector
+from exapt_envs.drawing.camera import Camera, View, parallel_view
 from exapt_envs.drawing.raster import Shapes, rasterise
 from exapt_envs.drawing.vectors import clamped, moved, placed, turned
 from exapt_envs.spaces import Floats
@@ -17,6 +17,7 @@ SUN_PIXELS_PER_ROW = 2.5
 SKY_PIXELS = 384
 SKY_BLUR = 4  # in pixels of the sky's map
 TAPS = 4  # the side of the square of pixels that softens a shadow's edge
+_BORDER = 12  # pixels around the shapes: more than the blur and the taps reach
 _PIXEL_CENTRE = np.array([[0.5, 0.5]])
 
 
@@ -24,21 +25,39 @@ class Cover(NamedTuple):
     """The nearness of what covers the scene, seen from one direction."""
 
     matrix: Floats
-    nearness: Floats
+    nearness: Floats  # of only the part of the view that has shapes in it
+    middle: tuple[float, float]  # of the whole view
+    radius: float
 
 
-def covers(shapes: Shapes, camera: Camera, towards_sun: Floats, height: int) -> tuple[Cover, Cover]:
-    """The scene from the sun, and from overhead, blurred."""
+def covers(
+    shapes: Shapes, casters: Floats, camera: Camera, towards_sun: Floats, height: int
+) -> tuple[Cover, Cover]:
+    """The scene from the sun, and from overhead, blurred. `casters` are as in `_cover`."""
     # In steps, so that a camera that follows something keeps the same pixels.
     radius = 2 ** (round(4 * math.log2(REACH * camera.distance)) / 4)
     centre = np.add(camera.target, np.subtract(camera.target, camera.eye) * [0.6, 0.6, 0])
     size = min(max(round(SUN_PIXELS_PER_ROW * height), 256), 3072)
-    sun = parallel_view(towards_sun, centre, radius, size)
-    sky = parallel_view(np.array([0.0, 0.0, 1.0]), centre, radius, SKY_PIXELS)
-    from_sun = rasterise(shapes, sun, _PIXEL_CENTRE, size, size).nearness[0]
-    heights = rasterise(shapes, sky, _PIXEL_CENTRE, SKY_PIXELS, SKY_PIXELS).nearness[0]
-    heights = heights.clip(-SKY_PIXELS, SKY_PIXELS / 16)
-    return Cover(sun.matrix, from_sun), Cover(sky.matrix, _blurred(_blurred(heights).T).T.copy())
+    sun = _cover(shapes, casters, parallel_view(towards_sun, centre, radius, size), size)
+    overhead = parallel_view(np.array([0.0, 0.0, 1.0]), centre, radius, SKY_PIXELS)
+    sky = _cover(shapes, casters, overhead, SKY_PIXELS)
+    heights = sky.nearness.clip(-SKY_PIXELS, SKY_PIXELS / 16)
+    return sun, sky._replace(nearness=_blurred(_blurred(heights).T).T.copy())
+
+
+def _cover(shapes: Shapes, casters: Floats, view: View, size: int) -> Cover:
+    """Every shape that casts a shadow lies among `casters`, which has shape (points, 3)."""
+    with np.errstate(all="ignore"):
+        places = view.matrix[:2, :3] @ casters.T + view.matrix[:2, 3:]
+    # A NaN among them gives the whole view.
+    first = np.fmax(places.min(1, initial=size) - _BORDER, 0).astype(int)
+    last = np.fmin(places.max(1, initial=0) + _BORDER, size).astype(int)
+    width, height = np.maximum(last - first, 2).tolist()
+    matrix = view.matrix.copy()
+    matrix[:2, 3] -= first
+    window = view._replace(matrix=matrix, inverse=np.linalg.inv(matrix))
+    nearness = rasterise(shapes, window, _PIXEL_CENTRE, width, height).nearness[0]
+    return Cover(matrix, nearness, tuple((size / 2 - first).tolist()), size / 2)
 
 
 def _blurred(heights: Floats) -> Floats:
@@ -51,10 +70,12 @@ def _blurred(heights: Floats) -> Floats:
 
 @uncounted
 def _inside(cover: Cover, x: float, y: float) -> float:
-    """1 over most of a map, fading to 0 a few pixels short of its border."""
-    half = len(cover.nearness) / 2
-    margin = half - TAPS - math.sqrt((x - half) ** 2 + (y - half) ** 2)
-    return clamped(margin / (0.2 * half), 0.0, 1.0)
+    """1 over most of a view, fading to 0 a few pixels short of its border, and 0 off the map."""
+    height, width = cover.nearness.shape
+    if not (TAPS < x < width - TAPS and TAPS < y < height - TAPS):
+        return 0.0
+    from_middle = math.sqrt((x - cover.middle[0]) ** 2 + (y - cover.middle[1]) ** 2)
+    return clamped((cover.radius - TAPS - from_middle) / (0.2 * cover.radius), 0.0, 1.0)
 
 
 @uncounted

@@ -1,9 +1,7 @@
-"""Three-vectors as tuples, which compiled code keeps in registers."""
-
-import math
+"""Blending vectors, and taking them through matrices."""
 
 from exapt_envs.compiled import uncounted
-from exapt_envs.drawing.looks import Vector
+from exapt_envs.compiled.vectors import Vector, dot, norm, plus, times
 from exapt_envs.spaces import Floats
 
 
@@ -13,29 +11,19 @@ def row(table: Floats, index: int) -> Vector:
 
 
 @uncounted
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@uncounted
-def scaled(a: Vector, factor: float) -> Vector:
-    return a[0] * factor, a[1] * factor, a[2] * factor
-
-
-@uncounted
 def moved(a: Vector, b: Vector, factor: float) -> Vector:
     """`a` plus `factor` times `b`."""
-    return a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor
+    return plus(a, times(b, factor))
 
 
 @uncounted
 def mixed(a: Vector, b: Vector, share: float) -> Vector:
-    return moved(scaled(a, 1.0 - share), b, share)
+    return moved(times(a, 1.0 - share), b, share)
 
 
 @uncounted
 def unit(a: Vector) -> Vector:
-    return scaled(a, 1.0 / math.sqrt(dot(a, a)))
+    return times(a, 1.0 / norm(a))
 
 
 @uncounted
@@ -47,7 +35,7 @@ def turned(matrix: Floats, a: Vector) -> Vector:
 @uncounted
 def placed(matrix: Floats, a: Vector) -> Vector:
     """A point, through a 4 by 4 matrix, leaving out its weight."""
-    return moved(turned(matrix, a), (matrix[0, 3], matrix[1, 3], matrix[2, 3]), 1.0)
+    return plus(turned(matrix, a), (matrix[0, 3], matrix[1, 3], matrix[2, 3]))
 
 
 @uncounted

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exapt_envs.compiled import kernel
+from exapt_envs.compiled.vectors import Vector
 from exapt_envs.spaces import Floats
 
 AXES, CORNERS, BLOCKS = 3, 4, 8
@@ -68,3 +70,8 @@ def shoal_type(lanes: int) -> np.dtype[Any]:
         ],
         align=True,
     )
+
+
+@kernel
+def at(field: Floats, corner: int, index: int) -> Vector:
+    return field[X, corner, index], field[Y, corner, index], field[Z, corner, index]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exapt_envs.compiled import kernel, routine
+from exapt_envs.compiled.vectors import Vector, cross, dot, minus, norm, plus, times
 from exapt_envs.eel.anatomy import (
     BLOCKS,
     BOTTOM_LEFT,
@@ -25,8 +26,8 @@ from exapt_envs.eel.anatomy import (
     X,
     Y,
     Z,
+    at,
 )
-from exapt_envs.eel.vectors import Vector, at, cross, dot, minus, norm, plus, times
 from exapt_envs.spaces import Floats
 
 NORMAL_DRAG = 28.0  # on each corner of a face, for unit speed

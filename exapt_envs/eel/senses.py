@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from exapt_envs.compiled import kernel, routine
+from exapt_envs.compiled.vectors import Vector, cross, dot, minus, norm, plus, times
 from exapt_envs.eel.anatomy import (
     AXES,
     BLOCK_LENGTH,
@@ -18,9 +19,9 @@ from exapt_envs.eel.anatomy import (
     STRUTS,
     TOP_LEFT,
     TOP_RIGHT,
+    at,
 )
 from exapt_envs.eel.state import strut, to_goal
-from exapt_envs.eel.vectors import Vector, at, cross, dot, minus, norm, plus, times
 from exapt_envs.spaces import Floats
 
 # Where each part of the observation starts. Struts run corner by corner, each from the head.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from exapt_envs.compiled import kernel
-from exapt_envs.eel.anatomy import AXES, BLOCKS, BODY_LENGTH, CORNERS, LAYERS, X, Y, Z
-from exapt_envs.eel.vectors import Vector, at, minus, norm
+from exapt_envs.compiled.vectors import Vector, minus, norm
+from exapt_envs.eel.anatomy import AXES, BLOCKS, BODY_LENGTH, CORNERS, LAYERS, X, Y, Z, at
 from exapt_envs.spaces import Floats
 from exapt_envs.task import COMPONENTS, FITNESS, STEPS, VIABLE
 

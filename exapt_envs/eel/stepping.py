@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from exapt_envs.compiled import kernel, routine
-from exapt_envs.eel.anatomy import AXES, BLOCKS, CORNERS, LAYERS, POINTS, shoal_type
+from exapt_envs.compiled.vectors import Vector, cross, dot, minus, plus
+from exapt_envs.eel.anatomy import AXES, BLOCKS, CORNERS, LAYERS, POINTS, at, shoal_type
 from exapt_envs.eel.physics import ZERO, lanes_of, swim
 from exapt_envs.eel.state import COLLAPSE_PENALTY, TRAIL, earned
-from exapt_envs.eel.vectors import Vector, at, cross, dot, minus, plus
 from exapt_envs.spaces import Floats
 from exapt_envs.task import RUNNING, TERMINATED
 

@@ -29,16 +29,19 @@ _AT_REST["position"] = resting_points()
 class EelSwim(Task):
     """Swim as far as possible along +x, the way that the head first points.
 
-    Actions
+    Actions:
         32 motors, block by block from the head, each block's in the order top, right, bottom,
         left. A motor shortens its face; at 0 or below it is relaxed.
-    Observations
+
+    Observations:
         The 32 struts' strains, and their rates; the velocity in the body's frame; the heading;
         the goal's direction in the body's frame, and its nearness; the share of time left.
-    Reward
+
+    Reward:
         The step's progress in length units (the body is 6.4), less `energy_weight` times the
         muscles' work. A collapse forfeits any gains, and 10 more.
-    Ending
+
+    Ending:
         Terminates at the horizon, or when the body collapses, for a fitness of -10000.
     """
 
@@ -106,14 +109,17 @@ class EelSwim(Task):
 class EelSeek(EelSwim):
     """End as near as possible to a goal at one side.
 
-    Actions
+    Actions:
         As in `EelSwim`.
-    Observations
+
+    Observations:
         As in `EelSwim`.
-    Reward
+
+    Reward:
         How much nearer the step brought the centre of mass to the goal, less `energy_weight`
         times the muscles' work. A collapse forfeits any gains, and 10 more.
-    Ending
+
+    Ending:
         Terminates at the horizon, or when the body collapses, for a fitness of -10000.
     """
 

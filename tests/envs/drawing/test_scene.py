@@ -131,6 +131,16 @@ def test_a_shadow_falls_away_from_the_sun(shape):
     assert middle == pytest.approx([100 - 20, 20], abs=1)  # at x = 1, y = 1
 
 
+def test_mapping_shadows_only_around_the_shapes_changes_nothing():
+    scene, camera = Scene(), Camera.orbit([0, 0, 1], 9)
+    scene.ground()
+    scene.boxes([1, 0, 1], [0.5, 1, 0.7], RED, Rotation.random(1, rng=0).as_matrix())
+    scene.spheres([-1, 1, 0.8], 0.6, BLUE)
+    cropped = scene.render(camera, 130, 100).astype(int)
+    scene.spheres(999 * np.vstack([np.eye(3), -np.eye(3)]), 0, RED)  # now the maps are whole
+    assert np.abs(scene.render(camera, 130, 100) - cropped).max() <= 1
+
+
 def test_chequers_have_their_size_and_haze_hides_the_distance():
     scene = Scene(SILHOUETTE)
     scene.ground(square=2)

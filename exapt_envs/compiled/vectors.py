@@ -4,15 +4,9 @@ import math
 from typing import Any, TypeAlias
 
 from exapt_envs.compiled import kernel
-from exapt_envs.eel.anatomy import X, Y, Z
-from exapt_envs.spaces import Floats
 
 Vector: TypeAlias = tuple[Any, Any, Any]
-
-
-@kernel
-def at(field: Floats, corner: int, index: int) -> Vector:
-    return field[X, corner, index], field[Y, corner, index], field[Z, corner, index]
+X, Y, Z = range(3)
 
 
 @kernel
