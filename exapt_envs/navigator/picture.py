@@ -2,21 +2,19 @@
 
 import colorsys
 import functools
-from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
+from exapt_envs.drawing.pen import Colour, Pen, new_sheet
 from exapt_envs.navigator import arena
 from exapt_envs.navigator.arena import DELIVERY_GAP, DEPOT_RADIUS, HEIGHT, TARGET_RADIUS, WIDTH
 from exapt_envs.navigator.state import COLLECT, FIRST_TARGET, NAVIGATOR, PUSH, State
 from exapt_envs.spaces import Floats
 
-Colour: TypeAlias = tuple[int, ...]
-
 _MARGIN, _CAPTION = 8, 32  # pixels around the arena, and below that
 _SIZE = (int(WIDTH) + 2 * _MARGIN, int(HEIGHT) + 2 * _MARGIN + _CAPTION)
-_FINE = 2  # drawn this many times too large, then shrunk to smooth the edges
+_ORIGIN = complex(_MARGIN, _MARGIN + HEIGHT)
 _TRAIL_CYCLES, _TRAIL_SHADES = 240, 12
 
 _FLOOR, _GRID, _SOLID, _WHITE = (248, 247, 243), (234, 233, 227), (84, 94, 110), (255, 255, 255)
@@ -33,56 +31,24 @@ def _pair_colour(index: int) -> Colour:
     return tuple(round(255 * value) for value in colorsys.hsv_to_rgb(hue, 0.78, 0.8))
 
 
-@functools.cache
-def _font(size: int) -> Any:
-    return ImageFont.load_default(size * _FINE)
-
-
-class _Pen:
-    """Draws in the arena's units. A point is a complex number."""
-
-    def __init__(self, image: Image.Image) -> None:
-        self.draw = ImageDraw.Draw(image)
-
-    @staticmethod
-    def _pixels(points: Any) -> list[float]:
-        flipped = (np.conj(np.atleast_1d(points)) + complex(_MARGIN, _MARGIN + HEIGHT)) * _FINE
-        return flipped.view(np.float64).tolist()  # type: ignore[no-any-return]
-
-    def line(self, points: Any, colour: Colour, width: float = 1) -> None:
-        self.draw.line(self._pixels(points), colour, round(width * _FINE))
-
-    def polygon(self, points: Any, colour: Colour) -> None:
-        self.draw.polygon(self._pixels(points), colour)
-
-    def circle(
-        self, at: complex, radius: float, fill: Colour | None, rim: Colour | None, width: float = 1
-    ) -> None:
-        self.draw.circle(self._pixels(at), radius * _FINE, fill, rim, round(width * _FINE))
-
-    def text(self, at: complex, text: str, colour: Colour, size: int, anchor: str = "mm") -> None:
-        x, y = self._pixels(at)
-        self.draw.text((x, y), text, colour, _font(size), anchor)
-
-
 def _points(pairs: Floats) -> Floats:
     return pairs[:, 0] + 1j * pairs[:, 1]
 
 
 @functools.cache
 def _scenery(walled: bool, obstacles: bool) -> Image.Image:
-    image = Image.new("RGB", (_SIZE[0] * _FINE, _SIZE[1] * _FINE), _FLOOR)
-    pen = _Pen(image)
+    sheet = new_sheet(_SIZE, _FLOOR)
+    pen = Pen(sheet, _ORIGIN)
     for x in np.arange(0, WIDTH + 1, 40):
         pen.line([complex(x, -_MARGIN), complex(x, HEIGHT + _MARGIN)], _GRID)
     for y in np.arange(0, HEIGHT + 1, 40):
         pen.line([complex(-_MARGIN, y), complex(WIDTH + _MARGIN, y)], _GRID)
     for corners in arena.solids(walled, obstacles):
         pen.polygon(_points(corners), _SOLID)
-    return image
+    return sheet
 
 
-def _draw_trail(pen: _Pen, state: State, here: complex) -> None:
+def _draw_trail(pen: Pen, state: State, here: complex) -> None:
     log = state.log[: state.episode["cycles"][0]][-_TRAIL_CYCLES:]
     path = np.append(log["x"] + 1j * log["y"], here)[::-1]
     span = _TRAIL_CYCLES // _TRAIL_SHADES
@@ -92,7 +58,7 @@ def _draw_trail(pen: _Pen, state: State, here: complex) -> None:
             pen.line(piece, _mix(_BLUE, 0.7 - 0.6 * shade / _TRAIL_SHADES), 1.5)
 
 
-def _draw_depots(pen: _Pen, state: State, places: Floats, depots: Floats) -> None:
+def _draw_depots(pen: Pen, state: State, places: Floats, depots: Floats) -> None:
     if state.rules["walled"][0]:
         pen.circle(depots[NAVIGATOR], DEPOT_RADIUS, _mix(_GREEN, 0.25), _GREEN, 2)
         pen.text(depots[NAVIGATOR], "depot", _GREEN, 10)
@@ -108,7 +74,7 @@ def _draw_depots(pen: _Pen, state: State, places: Floats, depots: Floats) -> Non
         pen.text(depots[index], str(index), colour, 12)
 
 
-def _draw_targets(pen: _Pen, state: State, places: Floats) -> None:
+def _draw_targets(pen: Pen, state: State, places: Floats) -> None:
     episode, walled = state.episode[0], state.rules["walled"][0]
     for index in range(FIRST_TARGET, len(places)):
         if episode["present"] >> index & 1:
@@ -121,7 +87,7 @@ def _draw_targets(pen: _Pen, state: State, places: Floats) -> None:
                 pen.text(places[index], str(index), _WHITE, 10)
 
 
-def _draw_navigator(pen: _Pen, state: State, here: complex, antennas: Floats) -> None:
+def _draw_navigator(pen: Pen, state: State, here: complex, antennas: Floats) -> None:
     body, carrying = state.bodies[NAVIGATOR], state.episode["carrying"][0]
     heading = complex(body["cos"], body["sin"])
     hull, tips = (here + heading * _points(pairs) for pairs in (arena.HULL, arena.ANTENNA_TIPS))
@@ -142,7 +108,7 @@ def _draw_navigator(pen: _Pen, state: State, here: complex, antennas: Floats) ->
         pen.text(edge - 26 * outward, f"{abs(here - edge):.0f}", _BLUE, 11)
 
 
-def _draw_caption(pen: _Pen, state: State) -> None:
+def _draw_caption(pen: Pen, state: State) -> None:
     rule, episode = state.rules[0], state.episode[0]
     top = -1j * _MARGIN
     pen.polygon(top + np.array([-_MARGIN, 2 * WIDTH, 2 * WIDTH - 99j, -_MARGIN - 99j]), _INK)
@@ -158,11 +124,10 @@ def draw(state: State, antennas: Floats) -> Floats:
     """An RGB frame, shape (528, 656, 3), given the three antennas' readings."""
     rule, bodies = state.rules[0], state.bodies
     places, depots = bodies["x"] + 1j * bodies["y"], bodies["depot_x"] + 1j * bodies["depot_y"]
-    image = _scenery(bool(rule["walled"]), bool(rule["obstacles"])).copy()
-    pen = _Pen(image)
+    pen = Pen(_scenery(bool(rule["walled"]), bool(rule["obstacles"])).copy(), _ORIGIN)
     _draw_depots(pen, state, places, depots)
     _draw_trail(pen, state, places[NAVIGATOR])
     _draw_targets(pen, state, places)
     _draw_navigator(pen, state, places[NAVIGATOR], antennas)
     _draw_caption(pen, state)
-    return np.array(image.reduce(_FINE))
+    return pen.picture()
