@@ -164,9 +164,11 @@ def _own_targets(rules: Rules, state: State) -> Floats:
     for index in range(len(targets)):
         x, row = np.float64(samples[0, index]), int(samples[SOURCE_ROW, index])
         if options.from_table:
-            targets[index] = source[-1, row] if row < source.shape[1] else math.nan
+            if row >= source.shape[1] or np.float32(source[0, row]) != x:
+                raise ValueError("a task with data can judge only an episode on the same rows")
+            targets[index] = source[-1, row]
         elif source.shape[1] - 1 != len(samples) - EXTRA_ROWS:
-            targets[index] = math.nan
+            raise ValueError("a function can judge only an episode with as many inputs as it has")
         elif options.derivative:
             rise = _value(source, x + _SLOPE_STEP, samples, index)
             rise -= _value(source, x - _SLOPE_STEP, samples, index)

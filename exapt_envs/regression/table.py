@@ -87,6 +87,8 @@ def plain_data(data: Any) -> str | dict[str, list[Any]]:
         return os.fspath(data)
     if hasattr(data, "items"):
         named = [(str(name), _as_array(values)) for name, values in data.items()]
+    elif isinstance(data, np.ndarray) and data.dtype.names:
+        named = [(name, data[name]) for name in data.dtype.names]
     else:
         columns = _unnamed_columns(data)
         named = list(zip(default_names(len(columns)), columns, strict=False))
@@ -104,7 +106,7 @@ def plain_data(data: Any) -> str | dict[str, list[Any]]:
 
 def _as_array(values: Any) -> Floats:
     try:
-        return np.asarray(values)
+        return values if np.ma.isMaskedArray(values) else np.asarray(values)
     except ValueError:
         raise ValueError("the rows have different lengths") from None
 
@@ -158,7 +160,8 @@ def first_fault(columns: Floats) -> tuple[int, int] | None:
 
 def describe(cell: Any) -> str:
     """What is wrong with a cell."""
-    if cell is None or cell == "" or cell != cell:
+    missing = ("",) if isinstance(cell, str) else ("None", "nan", "NaT", "<NA>")
+    if str(cell) in missing:
         return "the value is missing"
     if abs(_number_or_nan(cell)) > LARGEST_VALUE:
         return f"{cell!r:.40} is too large; the limit is {LARGEST_VALUE:g}"

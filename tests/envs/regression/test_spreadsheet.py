@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 from exapt_envs.regression.spreadsheet import read
@@ -46,6 +47,15 @@ def test_files_as_people_save_them(load, content):
 def test_columns_are_chosen_by_name_and_others_may_hold_anything(load):
     content = 'Y,note,X\n1200.5,"a, b",0.5\n4,,-2\n0.001,größer,3.25\n'.encode("cp1252")
     assert load(content, "y", ("x",)).columns.tolist() == COLUMNS
+
+
+@pytest.mark.parametrize("separator", ",;\t| ")
+def test_plain_numbers_equal_those_read_cell_by_cell(load, separator):
+    values = np.random.default_rng(0).normal(size=(50, 3)) * [1e-9, 1, 1e20]
+    content = "\n".join(separator.join(map(repr, row)) for row in values.tolist())
+    # A comment sends the file the slow way.
+    for ending in "", "\n\n", "\n# the end\n":
+        assert np.array_equal(load(content + ending).columns, values.T)
 
 
 def test_an_ambiguous_comma_takes_an_option(load):

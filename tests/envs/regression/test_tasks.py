@@ -4,6 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
+from exapt_envs.regression.picture import _Axis
 from exapt_envs.regression.rules import TARGET
 from exapt_envs.regression.tasks import Regression
 from exapt_envs.task import FITNESS
@@ -105,6 +106,16 @@ def test_another_task_judges_by_its_own_targets():
     assert Regression(target="f4", derivative=True).judge(env.state)[FITNESS] > 0.9999
 
 
+def test_data_judges_only_its_own_rows():
+    x = np.arange(20.0)
+    options = {"data": {"x": x, "double": 2 * x, "triple": 3 * x}, "inputs": ["x"], "holdout": 0.5}
+    env, _, _ = play(lambda x: 2 * x, units="raw", **options)
+    assert Regression(**options, target="double").judge(env.state)[FITNESS] == 1
+    for other in {"rows": "testing"}, {"derivative": True}:
+        with pytest.raises(ValueError, match="on the same rows"):
+            Regression(**options, **other).judge(env.state)
+
+
 def test_held_out_rows_are_never_trained_on():
     options = {"data": (np.arange(50), np.arange(50)), "holdout": 0.2}
     held = set(samples(**options, **Regression(**options).held_out_options)[1])
@@ -120,6 +131,7 @@ def test_held_out_rows_are_never_trained_on():
         {"data": (np.array([[1, 2], [3, 4], [5, 6]]), [7, 8, 9])},
         {"data": [[[1, 2], [3, 4], [5, 6]], [[7], [8], [9]]]},
         {"data": np.array([[1, 2, 7], [3, 4, 8], [5, 6, 9]])},
+        {"data": np.genfromtxt(["a,b,c", "1,2,7", "3,4,8", "5,6,9"], delimiter=",", names=True)},
         {"data": {"c": [7, 8, 9], "a": [1, 3, 5], "b": [2, 4, 6]}, "target": "C"},
         {
             "data": {"c": [7, 8, 9], "id": list("pqr"), "b": [2, 4, 6], "a": [1, 3, 5]},
@@ -145,6 +157,7 @@ def test_forms_of_data(options):
         ({"data": ([1, 2, 3], [1, 2])}, "'y' has 2 values, but 'x' has 3"),
         ({"data": ([1, 2], [1, np.nan])}, "row 1 (from 0), column 'y': the value is missing"),
         ({"data": {"a": [1, "b"], "c": [1, 2]}}, "row 1 (from 0), column 'a': 'b' is not a number"),
+        ({"data": np.ma.masked_equal([[1, 2], [3, -99]], -99)}, "'y': the value is missing"),
         ({"data": ([1, 1e31], [1, 2])}, "too large"),
         ({"data": ([], [])}, "no rows"),
         ({"data": {"y": [1]}}, "at least two columns"),
@@ -157,6 +170,37 @@ def test_forms_of_data(options):
 def test_mistakes_are_named(options, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         Regression.parse(options)
+
+
+def test_a_data_frames_missing_value_is_named():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"flag": pandas.array([True, None]), "y": [1, 2]})
+    with pytest.raises(ValueError, match="column 'flag': the value is missing"):
+        Regression.parse({"data": frame})
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "labels"),
+    [
+        (-0.5, 0.7, "-0.4 -0.2 0 0.2 0.4 0.6"),
+        (999_999.9, 1_000_000.7, "1000000 1000000.2 1000000.4 1000000.6"),
+        (-1e30, 2.1e30, "-1e+30 -5e+29 0 5e+29 1e+30 1.5e+30 2e+30"),
+    ],
+)
+def test_ticks_are_round_and_distinct(low, high, labels):
+    places, texts = zip(*_Axis(low, high * (1 + 1e-8), 100).ticks(), strict=True)
+    assert " ".join(texts) == labels
+    assert places[1] == pytest.approx(100 * (float(texts[1]) - low) / (high - low), rel=0.02)
+
+
+def test_a_picture_puts_a_hit_where_it_belongs():
+    env, _, _ = play(
+        lambda x: 16 if x == 3 else 13, data=LINE, units="raw", render_mode="rgb_array"
+    )
+    rows, columns = np.nonzero((env.render()[60:] == (38, 150, 98)).all(axis=2))
+    # The chart is 520 by 314 from (96, 378), with margins of 5% across and 15% up.
+    assert columns.mean() == pytest.approx(96 + 520 * 1.05 / 1.1, abs=1)
+    assert 60 + rows.mean() == pytest.approx(378 - 314 * 1.15 / 1.3, abs=1)
 
 
 @pytest.mark.parametrize(
