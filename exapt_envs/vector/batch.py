@@ -78,10 +78,8 @@ class FusedBatch(Batch):
         reset = task.reset_kernel
         self._restart = self._compiled(_restart, reset=reset) if reset else None
         if kernels.step_many:
-            self._advance, self.lanes = (
-                self._compiled(_advance_together, step=kernels.step_many),
-                16,
-            )
+            self._advance = self._compiled(_advance_together, step=kernels.step_many)
+            self.lanes = 16
         else:
             self._advance = self._compiled(_advance, step=kernels.step)
 

@@ -1,9 +1,9 @@
 """The seeds of each copy's episodes: the same ones that a single environment would draw."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from gymnasium.utils import seeding
 
 from exapt_envs.compiled import entry
 from exapt_envs.env import SEED_LIMIT
@@ -16,30 +16,39 @@ def seed_for_each(seed: int | Sequence[int | None] | None, count: int) -> list[i
     """Gymnasium's rule: one seed stands for that seed and those after it."""
     if seed is None:
         return [None] * count
-    if isinstance(seed, int | np.integer):
-        return list(range(int(seed), int(seed) + count))
-    if len(seed) != count:
-        raise ValueError(f"{len(seed)} seeds came for {count} environments")
-    return [int(each) if isinstance(each, np.integer) else each for each in seed]
+    if np.ndim(seed) == 0:  # type: ignore[arg-type]
+        first = _checked(seed)
+        return list(range(first, first + count))
+    seeds = [None if each is None else _checked(each) for each in seed]  # type: ignore[union-attr]
+    if len(seeds) != count:
+        raise ValueError(f"{len(seeds)} seeds came for {count} environments")
+    return seeds
+
+
+def _checked(seed: Any) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"a seed is a whole number, 0 or more, not {seed!r:.80}")
+    return int(seed)
 
 
 class EpisodeSeeds:
     def __init__(self, count: int) -> None:
-        self._generators: list[np.random.Generator | None] = [None] * count
+        # A seed stands for its generator until that is needed: making one costs more than a reset.
+        self._generators: list[np.random.Generator | int | None] = [None] * count
         self._ahead = np.empty((count, _DRAWN_AHEAD), np.int64)
         self._left = np.zeros(count, np.int64)  # taken from the end
         self._taken = np.zeros(count, np.int64)
 
     def reseed(self, row: int, seed: int) -> None:
         """The row's next episode has this seed, which also fixes all those after it."""
-        self._generators[row], _ = seeding.np_random(seed)
+        self._generators[row] = seed
         self._ahead[row, 0], self._left[row] = seed % SEED_LIMIT, 1
 
     def take(self, rows: Floats) -> Floats:
         """An array that holds the next seed of each of `rows`, in that row."""
         if not _take(self._ahead, self._left, rows, self._taken):
             for row in rows[self._left[rows] == 0].tolist():
-                generator = self._generators[row] = self._generators[row] or np.random.default_rng()
+                generator = self._generators[row] = np.random.default_rng(self._generators[row])
                 self._ahead[row, ::-1] = generator.integers(SEED_LIMIT, size=_DRAWN_AHEAD)
                 self._left[row] = _DRAWN_AHEAD
             _take(self._ahead, self._left, rows, self._taken)

@@ -10,6 +10,8 @@ from exapt_envs.spaces import require_equal_spaces
 from exapt_envs.wrappers.relatives import Other, for_the_record, layers, make_relative, task_name
 from exapt_envs.wrappers.schedule import Ending, Schedule
 
+_SPACES = ("action_space", "observation_space", "single_action_space", "single_observation_space")
+
 
 class Stages:
     """Decides on which of two `sides` an episode begins. The first may hold earlier stages."""
@@ -37,10 +39,14 @@ class Stages:
         self.sides = env, make_relative(env, to, options)
         self._names = task_name(env), task_name(self.sides[1])
         require_equal_spaces(self._names, *map(_spaces_of_one, self.sides))
+        # A space carries a generator, which the user may have seeded, so keep the first side's.
+        for name in _SPACES:
+            if hasattr(env, name):
+                setattr(self, name, getattr(env, name))
         self._earlier: Any = next((at for at in layers(env) if isinstance(at, Stages)), None)
         self._last_stage: int = self._earlier._last_stage + 1 if self._earlier else 1
         self._wants_second = False
-        self._seeders: dict[int, np.random.Generator] = {}
+        self._seeders: dict[int, Any] = {}  # each a generator, or until it is needed its seed
         self._prepare()
 
     @property
@@ -85,9 +91,10 @@ class Stages:
     def _seed(self, copy: int, given: int | None, moving: bool) -> int | None:
         """The seed for a copy's reset. One given seed fixes those of all its later stages."""
         if given is not None:
-            self._seeders[copy] = np.random.default_rng([given, self._last_stage])
+            self._seeders[copy] = [given, self._last_stage]
         elif moving and copy in self._seeders:
-            return int(self._seeders[copy].integers(2**31))
+            seeder = self._seeders[copy] = np.random.default_rng(self._seeders[copy])
+            return int(seeder.integers(2**31))
         return given
 
 

@@ -80,6 +80,17 @@ def test_one_seed_fixes_both_stages_of_other_peoples_envs():
     assert start_of_second_stage(1)[1] == 1
 
 
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+def test_a_seeded_action_space_carries_on_past_the_switch(make):
+    plain, env = make(BALL), TaskSwitch(make(BALL), to=LEA, after_episodes=0)
+    for each in plain, env:
+        each.action_space.seed(0)
+        each.reset()
+    assert env.stage == 1
+    for _ in range(5):
+        assert (env.action_space.sample() == plain.action_space.sample()).all()
+
+
 def test_unequal_spaces_are_refused_with_both_shown():
     with pytest.raises(ValueError, match=r"(?s)observation spaces differ.*421.*CartPole-v1: Box"):
         TaskSwitch(gym.make(BALL), to="CartPole-v1")
