@@ -19,6 +19,19 @@ def episode_seed(seed: int | None, generator: np.random.Generator) -> int:
     return int(generator.integers(SEED_LIMIT)) if seed is None else seed % SEED_LIMIT
 
 
+def numbers_for(space: gym.Space[Any], action: Any) -> Floats:
+    """`action` as numbers in the shape of `space`. Compiled code checks their limits."""
+    try:
+        values = np.asarray(action)
+    except ValueError:  # it is ragged
+        values = np.array(None)
+    if values.dtype.kind not in "fiub":
+        raise ValueError(f"the action {action!r:.80} is not made of numbers; the space is {space}")
+    if values.shape != space.shape:
+        raise ValueError(explain_illegal(space, values))
+    return values
+
+
 def render_metadata(task: Task, render_mode: str | None) -> dict[str, Any]:
     """An environment's `metadata`, once it is sure that the task has this mode."""
     if render_mode is not None and render_mode not in task.render_modes:
@@ -42,7 +55,6 @@ class TaskEnv(gym.Env[Floats, Any]):
         self.action_space = copy.deepcopy(self.task.action_space)
         self.state = self.task.new_state()
         self._action = action_buffer(self.action_space)
-        self._action_shape = self.action_space.shape
         self._observation_format = (self.task.observation_space.shape, self.observation_space.dtype)
         self._running = False
         self._closed = False
@@ -60,10 +72,9 @@ class TaskEnv(gym.Env[Floats, Any]):
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise gym.error.ResetNeeded("no episode is running: call reset() before step()")
+        self._action[...] = numbers_for(self.action_space, action)
         observation = np.empty(*self._observation_format)
-        reward, status = 0.0, ILLEGAL
-        if self._hold(action):
-            reward, status = self.task.advance(self.state, self._action, observation)
+        reward, status = self.task.advance(self.state, self._action, observation)
         if status == RUNNING:
             return observation, reward, False, False, {}
         if status == ILLEGAL:
@@ -83,16 +94,6 @@ class TaskEnv(gym.Env[Floats, Any]):
         if not self._closed:
             self.task.close(self.state)
         self._running, self._closed = False, True
-
-    def _hold(self, action: Any) -> bool:
-        try:
-            values = np.asarray(action)
-        except ValueError:
-            return False
-        if values.shape != self._action_shape or values.dtype.kind not in "fiub":
-            return False
-        self._action[...] = values
-        return True
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = object.__new__(type(self))

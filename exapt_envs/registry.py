@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
 import gymnasium as gym
@@ -54,6 +55,8 @@ VECTOR_ENTRY_POINT = "exapt_envs.vector:TaskVectorEnv"
 
 def task_ids(world: str | None = None) -> list[str]:
     """The ids of the built-in tasks, or of one world's."""
+    if world and world not in WORLDS:
+        raise _unknown("world", world, WORLDS)
     worlds = [WORLDS[world]] if world else WORLDS.values()
     return [f"Exapt/{name}-v0" for tasks in worlds for name in tasks]
 
@@ -72,10 +75,14 @@ def find_spec(task_id: str) -> gym.envs.registration.EnvSpec:
         except ImportError as error:
             raise ValueError(f"cannot import {module!r} for the id {task_id!r}: {error}") from error
     if name not in gym.registry:
-        from exapt_envs.settings import unknown  # keeps validation out of a bare import
-
-        raise ValueError(unknown("task", name, gym.registry))
+        raise _unknown("task", name, gym.registry)
     return gym.registry[name]
+
+
+def _unknown(what: str, name: str, choices: Iterable[str]) -> ValueError:
+    from exapt_envs.settings import unknown  # keeps validation out of a bare import
+
+    return ValueError(unknown(what, name, choices))
 
 
 def load_task(task: "str | type[Task]") -> "type[Task]":

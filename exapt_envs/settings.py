@@ -36,6 +36,13 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise ValueError("\n".join(map(_explain, error.errors()))) from None
 
+    def __eq__(self, other: object) -> bool:
+        # Pydantic would compare cached properties too, and arrays among them raise.
+        if type(other) is not type(self):
+            return NotImplemented
+        names = (*type(self).model_fields, "model_extra")
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from pydantic import Field, field_validator
 
 from exapt_envs.compiled import entry, join
-from exapt_envs.env import render_metadata
+from exapt_envs.env import numbers_for, render_metadata
 from exapt_envs.registry import load_task
 from exapt_envs.settings import Settings, unknown
 from exapt_envs.spaces import Floats, action_buffer, explain_illegal, first_illegal
@@ -89,7 +89,6 @@ class TaskVectorEnv(gym.vector.VectorEnv[Floats, Any, Floats]):
         self._watchers: list[Watcher] = []
         self._limit = settings.max_episode_steps or _NO_LIMIT
         self._actions = np.tile(action_buffer(self.single_action_space), (self.num_envs, 1))
-        self._action_shape = (self.num_envs, *(self.single_action_space.shape or ()))
         space = self.task.observation_space
         self._observations: Floats = np.zeros((self.num_envs, *space.shape), space.dtype)
         self._statuses = np.zeros(self.num_envs, np.int64)
@@ -162,12 +161,7 @@ class TaskVectorEnv(gym.vector.VectorEnv[Floats, Any, Floats]):
         self._running[:], self._started = False, False
 
     def _hold(self, actions: Any, rows: Floats) -> None:
-        try:
-            values = np.asarray(actions)
-        except ValueError:
-            values = np.array(None)
-        if values.shape != self._action_shape or values.dtype.kind not in "fiub":
-            raise ValueError(explain_illegal(self.action_space, actions))
+        values = numbers_for(self.action_space, actions)
         self._actions[...] = values.reshape(self._actions.shape)
         check = _CHECKS[self._actions.dtype.char]
         if (row := check(self.task.action_limits, self._actions, rows)) >= 0:

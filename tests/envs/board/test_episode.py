@@ -47,7 +47,8 @@ def test_finish_is_masked_and_ignored_until_min_boxes():
         ((0, 0, float("nan")), "value 2 is nan"),
         ((0, 0), "shape"),
         ("box", "not made of numbers"),
-        (None, "shape"),
+        (("1", "2", "3"), "not made of numbers"),
+        (None, "not made of numbers"),
     ],
 )
 def test_an_illegal_action_changes_nothing(action, message):

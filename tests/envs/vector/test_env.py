@@ -79,6 +79,7 @@ def test_a_truncated_episode_reports_its_fitness():
         ([0], r"needs shape \(2,\)"),
         ([0, [1]], "not made of numbers"),
         (["a", "b"], "not made of numbers"),
+        (["1", "2"], "not made of numbers"),
     ],
 )
 def test_an_illegal_action_changes_no_copy(actions, message):
@@ -87,6 +88,12 @@ def test_an_illegal_action_changes_no_copy(actions, message):
     with pytest.raises(ValueError, match=message):
         env.step(actions)
     assert_same(env.step([0, 0]), twin.step([0, 0]))
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "7", [0, -1], [0, 0.5]])
+def test_a_bad_seed_is_named(seed):
+    with pytest.raises(ValueError, match="a seed is a whole number"):
+        gym.make_vec("Exapt/Maze-v0", 2).reset(seed=seed)
 
 
 def test_stepping_needs_a_running_episode():
