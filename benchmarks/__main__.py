@@ -15,6 +15,7 @@ BENCHMARKS = (
     "creature",
     "creature_evolution",
     "doors",
+    "unusual_envs",
     "drawing",
     "methods",
     "neat",

@@ -57,7 +57,8 @@ def compiled_step_seconds(env: Any, actions: Sequence[Any]) -> float:
     """The same steps and observations, with no Python between them."""
     task, state = env.unwrapped.task, env.unwrapped.state
     loop = join(_compiled_steps, step=task.kernels.step, observe=task.kernels.observe)
-    left, total = np.array(actions, action_buffer(task.action_space).dtype), 0.0
+    left = np.array(actions, action_buffer(task.action_space).dtype).reshape(len(actions), -1)
+    total = 0.0
     while len(left):
         observation, _ = env.reset(seed=0)
         start = perf_counter()
@@ -135,7 +136,7 @@ def minigrid_rows() -> Iterator[Row]:
             yield Row(f"{COPIES} mazes, {mode}", time, f"EnvPool {name}", each, at_least=10)
 
 
-def wrapper_rows() -> Iterator[Row]:
+def wrapper_rows(copies: int = COPIES) -> Iterator[Row]:
     """Around mazes, whose steps are so cheap that a wrapper's own cost shows most."""
     first, second = "Exapt/MazeExplore-v0", "Exapt/Maze-v0"
     for name, wrap in {
@@ -148,14 +149,14 @@ def wrapper_rows() -> Iterator[Row]:
         ours, theirs = best_of_each(*(partial(step_seconds, env, actions) for env in singles))
         yield Row(f"A maze step in {name}", ours, "in RecordEpisodeStatistics", theirs)
         vectors = (
-            wrap(gym.make_vec(first, COPIES)),
-            gym.make_vec(first, COPIES, "sync", None, [wrap]),
+            wrap(gym.make_vec(first, copies)),
+            gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec(first, copies)),
         )
         actions = random_actions(vectors[0].action_space, 40)
         for env in vectors:
             env.reset(seed=0)
         ours, theirs = best_of_each(*(partial(vector_seconds, env, actions) for env in vectors))
-        yield Row(f"{COPIES} mazes in {name}", ours, "SyncVectorEnv of wrapped mazes", theirs)
+        yield Row(f"{copies:,} mazes in {name}", ours, "in RecordEpisodeStatistics", theirs)
 
 
 def sb3_rows() -> Iterator[Row]:

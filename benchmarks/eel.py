@@ -5,25 +5,17 @@ from collections.abc import Iterator
 
 import gymnasium as gym
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Row, report, seconds
 from benchmarks.peers import eel_numpy
-from exapt_envs.compiled import entry
 from exapt_envs.compiled.rng import new_rng
 from exapt_envs.eel import physics, stepping
-from exapt_envs.eel.senses import observe
 from exapt_evolve import Evaluator, Setup
 from exapt_evolve.networks import DirectEncoding
 from exapt_evolve.networks.spatial_search import SpatialEncoding, SpatialGA
 
 TASK, STEPS = "Exapt/EelSwim-v0", 200
-
-
-@entry
-def compiled_steps(rules, state, action, observation):
-    for _ in range(STEPS):
-        stepping.step(rules, state, action)
-        observe(rules, state, observation)
 
 
 def vector_instructions() -> str:
@@ -39,19 +31,13 @@ def vector_instructions() -> str:
 def numpy_seconds(population: list, steps: int) -> float:
     """For whole episodes, scaled up from fewer steps."""
     wirings = [eel.wiring for eel in population]
-    start = seconds(lambda: eel_numpy.evaluate(wirings, 0))
-    whole = seconds(lambda: eel_numpy.evaluate(wirings, steps), warm_up=False)
+    # Once it has freed a large block, glibc stops handing NumPy's temporaries back to the system.
+    # Otherwise page faults make the peer up to twice as slow, depending on what ran before.
+    np.empty(30_000_000, np.uint8)
+    with threadpool_limits(1):
+        start = seconds(lambda: eel_numpy.evaluate(wirings, 0))
+        whole = seconds(lambda: eel_numpy.evaluate(wirings, steps), warm_up=False)
     return start + (whole - start) * STEPS / steps
-
-
-def env_step(env: gym.Env, action: object) -> float:
-    def episode() -> None:
-        env.reset(seed=0)
-        for _ in range(STEPS):
-            if env.step(action)[2]:
-                env.reset()
-
-    return seconds(episode, 20) / STEPS
 
 
 def rows() -> Iterator[Row]:
@@ -71,16 +57,7 @@ def rows() -> Iterator[Row]:
     sensing = seconds(lambda: evaluator.evaluate(direct)) / 100
     yield Row("An episode of a direct CTRNN, among 100", sensing, "NumPy, not sensing", each)
 
-    action, state = np.full(32, 0.3, np.float32), task.new_state()
-    observation = task.observe(state)
-    kernel = seconds(lambda: compiled_steps(task.rules, state, action, observation), 20) / STEPS
-    floor = kernel + env_step(gym.make("CartPole-v1"), 0)
-    peer = "the compiled step plus CartPole's"
-    yield Row(
-        "An eel step through gym.make", env_step(gym.make(TASK), action), peer, floor, None, 1
-    )
-
-    envs, actions = gym.make_vec(TASK, 64, threads=1), np.tile(action, (64, 1))
+    envs, actions = gym.make_vec(TASK, 64, threads=1), np.full((64, 32), 0.3, np.float32)
     envs.reset(seed=0)
     vector = seconds(lambda: envs.step(actions), 100) / 64
     yield Row("An eel step among 64 in gym.make_vec", vector, "NumPy", each / STEPS)
