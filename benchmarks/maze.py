@@ -5,21 +5,18 @@ runs evaluate, which checks that the fitness is the same, and its breeding is co
 With `--whole`, DEAP plays whole runs of its own.
 """
 
-import csv
 import math
 import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from time import process_time
 from typing import Any, ClassVar
 
 from benchmarks.harness import Row, report
 from benchmarks.peers import deap_maze
 from exapt_envs.maze.text import BUILT_IN, built_in
+from exapt_evolve import Recorder, run_study
 from exapt_evolve.programs.text import labels
-from exapt_evolve.recorders.base import Recorder
-from exapt_evolve.running.runner import run_study
 
 RUNS = 2
 EXPLORING = {"E0": 0, "E20": 20}
@@ -48,9 +45,8 @@ def our_seconds(arm: str, runs: int = RUNS, **overrides: Any) -> float:
     """For a run of the study as shipped, with its records and tests, but no pictures."""
     with tempfile.TemporaryDirectory() as folder:
         changes = {"arms": [arm], "runs": runs, "overrides": {"pictures": 0, **overrides}}
-        run_study("maze-runner", folder, workers=0, quiet=True, **changes)
-        with (Path(folder) / "results.csv").open() as file:
-            return sum(float(row["seconds"]) for row in csv.DictReader(file)) / runs
+        results = run_study("maze-runner", folder, workers=0, quiet=True, **changes).results()
+        return sum(row["seconds"] for row in results) / runs
 
 
 def deap_seconds(arm: str, whole: bool) -> float:

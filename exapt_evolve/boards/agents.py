@@ -101,7 +101,8 @@ def _judge_all(rules: Any, genomes: Any, outcomes: Floats) -> bool:
 
 
 def judge_genomes(task: Task, genomes: Any) -> Floats | None:
-    if task.world != BoardTask.world:
+    """The outcomes, or None unless the task plays by the rules that `_judge_all` knows."""
+    if task.kernels is not BoardTask.kernels or type(task).reset is not BoardTask.reset:
         return None
     outcomes = task.new_outcomes(len(genomes))
     return outcomes if _judge_all(task.rules, genomes, outcomes) else None

@@ -11,7 +11,15 @@ import numpy as np
 from exapt_envs.board.grid import BLANK, BOARD_FIELD, COLUMNS, KINDS, MAX_BOXES, ROWS, clear, place
 from exapt_envs.compiled import entry, kernel, routine
 from exapt_envs.compiled.rng import Rng, below, bits
-from exapt_evolve.methods.selection import COPY, FIRST, MUTATE, OPERATION, SECOND, Plan
+from exapt_evolve.methods.selection import (
+    COPY,
+    FIRST,
+    MUTATE,
+    OPERATION,
+    SECOND,
+    Plan,
+    require_sound,
+)
 
 # A gene packs its three strands: the column, the row, and the kind in the lowest bits.
 ROW_SHIFT, COLUMN_SHIFT = 2, 7
@@ -133,6 +141,7 @@ def _cross(rng: Rng, child: Any, first: Any, second: Any) -> None:
 
 @entry
 def breed(rng: Rng, parents: Any, plan: Plan, children: Any, longest: int) -> None:
+    require_sound(plan, len(parents))
     for row in range(len(plan)):
         parent = parents[plan[row, FIRST]]
         children[row] = parent

@@ -34,7 +34,9 @@ class BoardEncoding:
         genome.randomise(rng, genomes, self.initial_length)
         return Chromosomes(genomes)
 
-    def breed(self, population: Chromosomes, plan: Plan, rng: Rng) -> Chromosomes:
+    def breed(self, population: Sequence[Any], plan: Plan, rng: Rng) -> Chromosomes:
+        if type(population) is not Chromosomes:
+            population = self.gather(population)
         children = np.empty(len(plan), genome.GENOME)
         genome.breed(rng, population.genomes, plan, children, self.max_length)
         return Chromosomes(children)

@@ -32,7 +32,7 @@ class Encoding(Protocol):
     def random(self, count: int, rng: Rng) -> Any: ...
 
     def breed(self, population: Any, plan: Plan, rng: Rng) -> Any:
-        """A new population, with a child for each row of the plan."""
+        """A new population, with a child for each row of the plan; see `check_plan`."""
 
     def gather(self, agents: Sequence[Any]) -> Any:
         """A population of these agents. Raise `ValueError` for agents of another kind."""

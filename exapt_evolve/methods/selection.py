@@ -33,6 +33,29 @@ def crossovers(firsts: ArrayLike, seconds: ArrayLike) -> Plan:
 
 
 @kernel
+def require_sound(plan: Plan, parents: int) -> None:
+    """Anyone may write a plan, and compiled code does not check its indices."""
+    sound = plan.shape[1] > SECOND
+    for row in range(len(plan) if sound else 0):
+        operation, first, second = plan[row, OPERATION], plan[row, FIRST], plan[row, SECOND]
+        sound &= COPY <= operation <= TWIN and 0 <= first < parents
+        sound &= operation != CROSS or 0 <= second < parents
+        if operation == TWIN:
+            sound &= row > 0 and plan[row - 1, OPERATION] == CROSS
+            sound &= plan[row - 1, FIRST] == second and plan[row - 1, SECOND] == first
+    if not sound:
+        raise ValueError(
+            "the plan names an operation or a parent that is not there, or a twin without its cross"
+        )
+
+
+@entry
+def check_plan(plan: Plan, parents: int) -> None:
+    """`require_sound`, for an encoding that breeds in Python."""
+    require_sound(plan, parents)
+
+
+@kernel
 def viable_rows(outcomes: Floats) -> NDArray[np.int64]:
     rows, count = np.empty(len(outcomes), np.int64), 0
     for row in range(len(outcomes)):

@@ -88,11 +88,9 @@ class DirectEncoding(VectorEncoding):
     def random_genes(self, count: int, generator: np.random.Generator) -> Floats:
         return generator.standard_normal((count, self.size))
 
-    def mutated(self, genes: Floats, generator: np.random.Generator) -> Floats:
-        mutants = genes.flatten()
-        hit = np.flatnonzero(generator.random(mutants.size, np.float32) < self.mutation)
-        mutants[hit] += generator.normal(0, self.sigma, len(hit))
-        return mutants.reshape(genes.shape)
+    def mutate(self, genes: Floats, generator: np.random.Generator) -> None:
+        hit = np.flatnonzero(generator.random(genes.size, np.float32) < self.mutation)
+        genes.flat[hit] += generator.normal(0, self.sigma, len(hit))
 
     def fits(self, agent: Any) -> bool:
         same_kind = isinstance(agent, DirectCTRNN) and agent.hidden == self.hidden

@@ -40,7 +40,7 @@ class SpatialEncoding(VectorEncoding):
         sigmas = np.broadcast_to(FIRST_SIGMA * self._span, values.shape)
         return np.stack([np.where(self._is_bit, values.round(), values), sigmas], axis=1)
 
-    def mutated(self, genes: Floats, generator: np.random.Generator) -> Floats:
+    def mutate(self, genes: Floats, generator: np.random.Generator) -> None:
         """Equations 10 to 12: a gene that mutates first adapts its sigma, and then uses it."""
         values, sigmas = genes[:, VALUE], genes[:, SIGMA]
         hit = generator.random(values.shape) < self.mutation
@@ -50,7 +50,7 @@ class SpatialEncoding(VectorEncoding):
         sigmas = np.minimum(sigmas, self._span)
         moved = np.clip(values + sigmas * stride, self._low, self._high)
         changed = np.stack([np.where(self._is_bit, 1 - values, moved), sigmas], axis=1)
-        return np.where(hit[:, None], changed, genes)
+        np.copyto(genes, changed, where=hit[:, None])
 
     def fits(self, agent: Any) -> bool:
         return isinstance(agent, SpatialCTRNN) and agent.interneurons == self.interneurons

@@ -8,7 +8,7 @@ import numpy as np
 
 from exapt_envs.compiled.rng import Rng
 from exapt_envs.spaces import Floats
-from exapt_evolve.methods.selection import COPY, CROSS, TWIN, Plan
+from exapt_evolve.methods.selection import COPY, CROSS, OPERATION, TWIN, Plan, check_plan
 
 
 class VectorEncoding(ABC):
@@ -24,8 +24,8 @@ class VectorEncoding(ABC):
         """The genes of `count` agents, stacked."""
 
     @abstractmethod
-    def mutated(self, genes: Floats, generator: np.random.Generator) -> Floats:
-        """A mutant of each of the stacked genomes."""
+    def mutate(self, genes: Floats, generator: np.random.Generator) -> None:
+        """Change each of the stacked genomes, in place."""
 
     @abstractmethod
     def network(self, genes: Any) -> Any:
@@ -39,15 +39,17 @@ class VectorEncoding(ABC):
         return self.from_state(self.random_genes(count, _generator(rng)))
 
     def breed(self, population: Sequence[Any], plan: Plan, rng: Rng) -> list[Any]:
-        generator, genes = _generator(rng), self.to_state(population)
-        operation, first, second = plan[plan[:, 0] != COPY].T
-        children = genes[first]
-        for row, kind in enumerate(operation.tolist()):
+        check_plan(plan, len(population))
+        generator, new = _generator(rng), plan[plan[:, OPERATION] != COPY].tolist()
+        children = np.array([population[first].genes for _, first, _ in new])
+        for child, (kind, _, second) in zip(children, new, strict=True):
             if kind == CROSS:
-                swapped = generator.random(genes.shape[-1]) < self.swap
+                swapped = generator.random(child.shape[-1]) < self.swap
             if kind in (CROSS, TWIN):
-                np.copyto(children[row], genes[second[row]], where=swapped)
-        born = map(self.network, self.mutated(children, generator))
+                child[:] = np.where(swapped, population[second].genes, child)
+        if new:
+            self.mutate(children, generator)
+        born = map(self.network, children)
         return [population[p] if kind == COPY else next(born) for kind, p, _ in plan.tolist()]
 
     def gather(self, agents: Sequence[Any]) -> list[Any]:

@@ -131,7 +131,7 @@ class Programs(Sequence[Program]):
             theirs = agent.language
             if theirs is not language and theirs.__reduce__() != language.__reduce__():
                 raise ValueError(f"a program in {theirs!r:.200} cannot join {language!r:.200}")
-        nodes = np.frombuffer(bytearray().join(agent.nodes.tobytes() for agent in agents), NODE)
+        nodes = _joined(*(agent.nodes for agent in agents))
         return cls(language, nodes, np.cumsum([0, *(agent.size for agent in agents)]))
 
     @property
@@ -146,14 +146,22 @@ class Programs(Sequence[Program]):
 
     def __getitem__(self, index: Any) -> Any:
         rows = range(len(self))[index]
-        if isinstance(rows, range):
+        if isinstance(rows, int):
+            # A copy, so that keeping one program does not keep its whole generation.
+            nodes = _joined(self.nodes[self.starts[rows] : self.starts[rows + 1]])
+            return Program(self.language, nodes)
+        if rows.step != 1 or not rows:
             return self.of(self.language, [self[row] for row in rows])
-        # A copy, so that keeping one program does not keep its whole generation.
-        nodes = self.nodes[self.starts[rows] : self.starts[rows + 1]]
-        return Program(self.language, np.frombuffer(bytearray(nodes.view(np.uint8)), NODE))
+        starts = self.starts[rows.start : rows.stop + 1]
+        return Programs(self.language, self.nodes[starts[0] : starts[-1]], starts - starts[0])
 
     def __setitem__(self, index: int, agent: Program) -> None:
-        agents = list(self)
-        agents[index] = agent
-        changed = self.of(self.language, agents)
-        self.nodes, self.starts = changed.nodes, changed.starts
+        row, new = range(len(self))[index], self.of(self.language, [agent]).nodes
+        start, end = self.starts[row : row + 2]
+        self.nodes = _joined(self.nodes[:start], new, self.nodes[end:])
+        self.starts = self.starts + (np.arange(len(self.starts)) > row) * (len(new) - end + start)
+
+
+def _joined(*parts: Tree) -> Tree:
+    """NumPy would copy records a field at a time."""
+    return np.frombuffer(bytearray().join(part.view(np.uint8).data for part in parts), NODE)

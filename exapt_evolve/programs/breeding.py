@@ -5,10 +5,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exapt_envs.compiled import kernel, uncounted
+from exapt_envs.compiled import kernel
 from exapt_envs.compiled.rng import Rng, below, uniform
 from exapt_envs.spaces import Floats
-from exapt_evolve.methods.selection import CROSS, FIRST, MUTATE, OPERATION, SECOND, TWIN, Plan
+from exapt_evolve.methods.selection import (
+    CROSS,
+    FIRST,
+    MUTATE,
+    OPERATION,
+    SECOND,
+    TWIN,
+    Plan,
+    require_sound,
+)
 from exapt_evolve.programs.growth import shrink
 from exapt_evolve.programs.tree import (
     Palette,
@@ -83,18 +92,6 @@ def _draw(rng: Rng, shares: Floats) -> int:
     return index
 
 
-@uncounted
-def _is_sound(plan: Plan, parents: int) -> bool:
-    sound = plan.shape[1] > SECOND
-    for row in range(len(plan) if sound else 0):
-        operation, first, second = plan[row, OPERATION], plan[row, FIRST], plan[row, SECOND]
-        sound &= 0 <= first < parents and (operation != CROSS or 0 <= second < parents)
-        if operation == TWIN:
-            sound &= row > 0 and plan[row - 1, OPERATION] == CROSS
-            sound &= plan[row - 1, FIRST] == second and plan[row - 1, SECOND] == first
-    return sound
-
-
 def breed_programs(
     rng: Rng,
     terminals: Tree,
@@ -106,8 +103,7 @@ def breed_programs(
     new_starts: Starts,
 ) -> Tree:
     """The nodes of the plan's children. Each differs from its first parent in one tree at most."""
-    if not _is_sound(plan, len(starts) - 1):
-        raise ValueError("the plan names a parent that is not there, or a twin without its cross")
+    require_sound(plan, len(starts) - 1)
     recipe, palette = recipes[0], Palette(terminals, functions)
     children, end = new_nodes(2 * len(nodes) + recipe.max_size), 0
     index = point = cut = 0

@@ -1,6 +1,6 @@
 """Crossing two trees. Given parents within `max_size`, every child is within it too."""
 
-from exapt_envs.compiled import kernel, routine
+from exapt_envs.compiled import routine
 from exapt_envs.compiled.rng import Rng, below
 from exapt_evolve.programs.tree import (
     Tree,
@@ -8,7 +8,6 @@ from exapt_evolve.programs.tree import (
     child,
     copy_nodes,
     graft,
-    koza_point,
     new_nodes,
     room_at,
     same_node,
@@ -59,12 +58,3 @@ def lockstep_crossover(rng: Rng, first: Tree, second: Tree, max_size: int) -> Tr
             count = copy_nodes(nodes, count, first, here, first[here].size)
         here, there = after(first, here), after(second, there)
     return summarised(nodes[:count])
-
-
-@kernel
-def koza_crossover(rng: Rng, first: Tree, second: Tree, max_size: int) -> Tree:
-    """Cross at points that are mostly functions. A child that is too large is its parent."""
-    point, cut = koza_point(rng, first, 0), koza_point(rng, second, 0)
-    if second[cut].size > room_at(first, point, max_size):
-        return first
-    return graft(first, point, subtree(second, cut))

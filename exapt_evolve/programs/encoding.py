@@ -1,6 +1,5 @@
 """Tree programs as the genetic algorithm's encoding, and the method "gp"."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +10,10 @@ from exapt_envs.compiled.rng import Rng
 from exapt_evolve.methods.ga import GeneticAlgorithm
 from exapt_evolve.methods.protocol import Setup
 from exapt_evolve.methods.selection import Plan
-from exapt_evolve.programs.agents import Program, Programs
+from exapt_evolve.programs.agents import Programs
 from exapt_evolve.programs.breeding import breed_programs, random_programs
 from exapt_evolve.programs.language import LANGUAGES, Language, find_language
-from exapt_evolve.programs.primitives import PrimitiveSet
+from exapt_evolve.programs.primitives import PrimitiveSet, tree_ends
 from exapt_evolve.programs.recipe import (
     CROSSOVERS,
     INITIALISERS,
@@ -54,7 +53,9 @@ class TreeEncoding:
         nodes = self._random(rng, *self._ingredients, self.settings.duplicate_retries, starts)
         return Programs(self.language, nodes, starts)
 
-    def breed(self, population: Programs, plan: Plan, rng: Rng) -> Programs:
+    def breed(self, population: Sequence[Any], plan: Plan, rng: Rng) -> Programs:
+        if type(population) is not Programs:
+            population = self.gather(population)
         starts = np.empty(len(plan) + 1, np.int64)
         parents = population.nodes, population.starts
         return Programs(
@@ -62,22 +63,23 @@ class TreeEncoding:
         )
 
     def gather(self, agents: Sequence[Any]) -> Programs:
-        programs = Programs.of(self.language, agents)
-        for field, limit in (("size", self.settings.max_size), ("depth", self.settings.max_depth)):
-            if (largest := programs.nodes[field].max(initial=0)) > limit:
-                raise ValueError(f"a tree has {field} {largest}, but max_{field} is {limit}")
-        return programs
+        return self._within_limits(Programs.of(self.language, agents))
 
     def to_state(self, population: Programs) -> dict[str, Any]:
         return {"nodes": population.nodes.view(np.uint8), "starts": population.starts}
 
     def from_state(self, state: dict[str, Any]) -> Programs:
-        nodes, language = np.frombuffer(np.asarray(state["nodes"]).tobytes(), NODE), self.language
-        programs = [
-            Program(language, language.primitives.checked(nodes[start:end], language.trees))
-            for start, end in itertools.pairwise(map(int, state["starts"]))
-        ]
-        return self.gather(programs)
+        language, count = self.language, len(state["starts"]) - 1
+        nodes = np.frombuffer(np.asarray(state["nodes"]).tobytes(), NODE)
+        nodes = language.primitives.checked(nodes, count * language.trees)
+        starts = np.append(0, tree_ends(nodes))[:: language.trees].copy()
+        return self._within_limits(Programs(language, nodes, starts))
+
+    def _within_limits(self, programs: Programs) -> Programs:
+        for field, limit in (("size", self.settings.max_size), ("depth", self.settings.max_depth)):
+            if (largest := programs.nodes[field].max(initial=0)) > limit:
+                raise ValueError(f"a tree has {field} {largest}, but max_{field} is {limit}")
+        return programs
 
     def _primitives(self) -> PrimitiveSet:
         known, usual = self.language.primitives, self.language.usual_primitives.primitives

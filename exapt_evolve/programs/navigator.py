@@ -63,7 +63,11 @@ class NavigatorLanguage(Language):
         return simplified(nodes)
 
     def play(self, programs: Programs, task: Task, trial: Trial) -> Floats | None:
-        return self._memory.play(programs, task, trial) if isinstance(task, NavigatorTask) else None
+        # A user's subclass may sense or start otherwise, which the shortcut would not follow.
+        usual = task.kernels is NavigatorTask.kernels and type(task).reset is NavigatorTask.reset
+        if not (usual and isinstance(task, NavigatorTask)):
+            return None
+        return self._memory.play(programs, task, trial)
 
     @cached_property
     def _memory(self) -> Memory:

@@ -1,7 +1,7 @@
 """A navigator's program that notes what it saw, what it did, and the branches that it took."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -28,6 +28,10 @@ from exapt_evolve.programs.tree import Tree, after, same_node
 _ACTION = len(SENSORS)
 _COLUMNS = _ACTION + 3
 _SILENT_IN_THE_OPEN = sum(1 << SENSORS.index(name) for name in ("FA", "LA", "RA", "TAR"))
+_NEVER = -1
+
+# The first cycle in which an action differs from a trace's, and that action; or None.
+Departure: TypeAlias = tuple[int, bytes] | None
 
 
 class _Notebook(NamedTuple):
@@ -59,21 +63,34 @@ def _acted_alike(first: Floats, second: Floats, cycle: int) -> bool:
 
 
 @uncounted
-def _follows(notebook: _Notebook, trace: Floats, action: Floats) -> bool:
-    done = notebook.cycles[0]
-    for cycle in range(min(done, len(trace)) - 1, -1, -1):
-        if not _acted_alike(notebook.trace, trace, cycle):
-            return False
-    for cycle in range(done, len(trace)):
+def _follow(notebook: _Notebook, trace: Floats, action: Floats) -> int:
+    for cycle in range(notebook.cycles[0], len(trace)):
         _control_and_note(notebook, trace[cycle], action)
         if not _acted_alike(notebook.trace, trace, cycle):
-            return False
-    return True
+            return cycle
+    return _NEVER
 
 
 @entry
-def _repeats(notebook: _Notebook, trace: Floats) -> bool:
-    return _follows(notebook, trace, np.empty(_COLUMNS - _ACTION, np.float32))
+def _first_departure(notebook: _Notebook, trace: Floats) -> int:
+    return _follow(notebook, trace, np.empty(_COLUMNS - _ACTION, np.float32))
+
+
+@entry
+def _first_difference(own: Floats, trace: Floats) -> int:
+    for cycle in range(min(len(own), len(trace))):
+        if not _acted_alike(own, trace, cycle):
+            return cycle
+    return _NEVER
+
+
+def _departure(own: Floats, cycle: int) -> Departure:
+    return None if cycle == _NEVER else (cycle, own[cycle, _ACTION:].tobytes())
+
+
+def departure(own: Floats, trace: Floats) -> Departure:
+    """Where one trace leaves another that has the same start."""
+    return _departure(own, _first_difference(own, trace))
 
 
 @entry
@@ -135,12 +152,12 @@ class Watched(Program):
     def trace(self) -> Floats:
         return self._notes.trace[: self._notes.cycles[0]]
 
-    def repeats(self, trace: Floats) -> bool:
-        """Whether, from the same start, it would act as in this trace. That needs no physics.
+    def departure(self, trace: Floats) -> Departure:
+        """Where, from the same start, it would leave this trace. That needs no physics.
 
-        A program remembers nothing, so what it did on the way to one trace serves for the next.
+        It goes on from its last departure, so the trace must agree with its own up to there.
         """
-        return _repeats(self._notes, trace)
+        return _departure(self._notes.trace, _first_departure(self._notes, trace))
 
     def unused(self) -> Floats:
         """For each node, whether it begins a branch that was never taken."""

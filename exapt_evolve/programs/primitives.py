@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exapt_envs.compiled import entry
 from exapt_envs.settings import unknown
@@ -62,15 +63,20 @@ class PrimitiveSet:
         constants = nodes["content"][nodes["operation"] == CONSTANT].view(np.float64)
         if not (np.isfinite(constants) & (np.abs(constants) <= self.largest_constant)).all():
             raise ValueError("the program has a constant that is too large, or not a number")
-        # A tree ends wherever the count of nodes, less the arguments asked for, sets a record.
-        surplus = np.cumsum(1 - nodes["arity"].astype(np.int64))
-        ends = np.searchsorted(np.maximum.accumulate(surplus), np.arange(1, trees + 1)) + 1
-        if ends[-1] != len(nodes):
+        ends = tree_ends(nodes)
+        if len(ends) != trees or len(nodes) not in ends:
             raise ValueError(f"the program's nodes do not make {trees} whole tree(s)")
         if np.diff(ends, prepend=0).max() > MAX_SIZE:
             raise ValueError(f"a tree can have at most {MAX_SIZE:,} nodes")
         _summarise(nodes)
         return nodes
+
+
+def tree_ends(nodes: Tree) -> NDArray[np.int64]:
+    """Where whole trees end, going by the nodes' arities alone."""
+    # That is wherever the count of nodes, less the arguments asked for, sets a record.
+    surplus = np.cumsum(1 - nodes["arity"].astype(np.int64)).clip(0, None)
+    return np.flatnonzero(np.diff(np.maximum.accumulate(surplus), prepend=0)) + 1
 
 
 def _kinds(nodes: Tree) -> Tree:

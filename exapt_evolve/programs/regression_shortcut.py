@@ -15,7 +15,7 @@ from exapt_evolve.programs.agents import Programs
 from exapt_evolve.programs.columns import Shelf, column_bytes, evaluate, new_shelf
 from exapt_evolve.programs.tree import Tree
 
-CACHE_BYTES = 256 * 2**20  # for all the shelves of this process together
+CACHE_BYTES = 256 * 2**20  # for all the populations' shelves of this process together
 
 _SLOTS_PER_PROGRAM = 24
 _MOST_KEPT = 16
@@ -64,31 +64,39 @@ class _Exam:
         self.arguments = (state.samples[TARGET].copy(), task.tolerance, verdicts, *shelf)
 
 
-# Oldest first. An exam is taken out while in use, so no two threads ever share one.
-_kept: dict[tuple[int, int], _Exam] = {}
-_lock = threading.Lock()
+class _Exams:
+    """The exams used most recently, within a share of `CACHE_BYTES`."""
+
+    def __init__(self, share: float) -> None:
+        self._share, self._lock = share, threading.Lock()
+        # Oldest first. An exam is taken out while in use, so no two threads ever share one.
+        self._kept: dict[tuple[int, int], _Exam] = {}
+
+    @property
+    def bytes(self) -> int:
+        return sum(exam.bytes for exam in self._kept.values())
+
+    def score(self, programs: Programs, task: Regression, seed: int) -> Floats:
+        kept, count = self._kept, len(programs)
+        key = id(task), seed if task.draws_samples else 0
+        with self._lock:
+            exam = kept.pop(key, None)
+            if exam is None or exam.programs < count // 2:
+                exam = _Exam(task, seed, count)
+                room = self._share * CACHE_BYTES - exam.bytes
+                while kept and (len(kept) >= _MOST_KEPT or self.bytes > room):
+                    del kept[next(iter(kept))]
+        outcomes = task.new_outcomes(count)
+        _score(programs.nodes, programs.starts, outcomes, *exam.arguments)
+        with self._lock:
+            kept[key] = exam
+        return outcomes
+
+
+# Apart, so that a lone champion's tests do not displace the population's columns.
+_for_populations, _for_champions = _Exams(1), _Exams(1 / 8)
 
 
 def score(programs: Programs, task: Regression, seed: int) -> Floats:
-    count, key = len(programs), (id(task), seed if task.draws_samples else 0)
-    with _lock:
-        exam = _kept.pop(key, None)
-        if exam is None or exam.programs < count // 2:
-            exam = _Exam(task, seed, count)
-            if count > 1:
-                _make_room(exam.bytes)
-    outcomes = task.new_outcomes(count)
-    _score(programs.nodes, programs.starts, outcomes, *exam.arguments)
-    if exam.programs > 1:  # a lone champion's tests should not displace the population's columns
-        with _lock:
-            _kept[key] = exam
-    return outcomes
-
-
-def kept_bytes() -> int:
-    return sum(exam.bytes for exam in _kept.values())
-
-
-def _make_room(size: int) -> None:
-    while _kept and (len(_kept) >= _MOST_KEPT or size + kept_bytes() > CACHE_BYTES):
-        del _kept[next(iter(_kept))]
+    exams = _for_populations if len(programs.starts) > 2 else _for_champions
+    return exams.score(programs, task, seed)

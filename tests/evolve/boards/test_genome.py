@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 
 from exapt_envs.board.grid import to_text
+from exapt_envs.board.tasks import BallGame
 from exapt_envs.compiled.rng import new_rng
 from exapt_evolve import Evaluator, Setup
 from exapt_evolve.boards.agents import Chromosome
 from exapt_evolve.boards.method import BoardEncoding, BoardGA
+from exapt_evolve.evaluation import Trial
 from exapt_evolve.methods.selection import CROSS, MUTATE
 from tests.envs.board import plain
 
@@ -78,6 +80,18 @@ def test_judging_boards_whole_equals_playing_them(options):
     whole, played = evaluator.evaluate(population), evaluator.evaluate(list(population))
     assert whole.viable.any()
     np.testing.assert_array_equal(whole.outcomes, played.outcomes)
+
+
+def test_a_task_with_rules_of_its_own_is_not_judged_by_the_usual_ones():
+    class Renamed(BallGame):
+        measure_name = "mine"
+
+    class Rejudged(BallGame):
+        kernels = BallGame.kernels._replace(judge=None)
+
+    population = ENCODING.random(3, new_rng(0))
+    assert population.play(Renamed(), Trial(0)) is not None
+    assert population.play(Rejudged(), Trial(0)) is None
 
 
 def test_a_knockout_removes_every_gene_for_its_cell():

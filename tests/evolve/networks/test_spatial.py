@@ -91,7 +91,8 @@ def test_mutation_has_the_papers_rates_and_keeps_genes_in_range():
         layout(6),
     )
     genes = encoding.random_genes(20_000, generator)
-    mutants = encoding.mutated(genes, generator)
+    mutants = genes.copy()
+    encoding.mutate(mutants, generator)
     changed = mutants != genes
     assert changed[:, VALUE].mean(axis=0) == pytest.approx(0.02, abs=0.004)
     assert np.array_equal(changed[:, SIGMA], changed[:, VALUE] & ~is_bit)

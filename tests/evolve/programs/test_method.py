@@ -1,5 +1,6 @@
 import json
 import pickle
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,8 +9,8 @@ from gymnasium import spaces
 from exapt_envs.compiled.rng import new_rng
 from exapt_envs.spaces import space_to_data
 from exapt_evolve import Evaluator, Setup
-from exapt_evolve.methods.selection import COPY, CROSS, MUTATE, TWIN
-from exapt_evolve.programs.agents import Program
+from exapt_evolve.methods.selection import COPY, CROSS, MUTATE, TWIN, crossovers
+from exapt_evolve.programs.agents import Program, Programs
 from exapt_evolve.programs.encoding import GeneticProgramming, TreeEncoding
 from exapt_evolve.programs.general import GeneralLanguage
 from exapt_evolve.programs.recipe import CROSSOVERS, INITIALISERS, MUTATIONS
@@ -44,6 +45,7 @@ def test_populations_stay_sound_and_within_both_limits(initialiser):
         assert population.nodes["size"].max() <= 15 and population.nodes["depth"].max() <= 4
         restored = encoding.from_state(encoding.to_state(population))
         assert (restored.nodes == population.nodes).all()
+        assert (restored.starts == population.starts).all()
         plan = np.column_stack(
             [[COPY, MUTATE, CROSS, TWIN] * 10, random.integers(40, size=(40, 2))]
         )
@@ -69,11 +71,35 @@ def test_twins_exchange_their_subtrees():
     }
 
 
-@pytest.mark.parametrize("row", [(COPY, 2, -1), (CROSS, 0, -1), (TWIN, 0, 1), (MUTATE, 0)])
-def test_an_impossible_plan_is_refused(row):
-    encoding, rng = TreeEncoding(THREE_TREES), new_rng(0)
-    with pytest.raises(ValueError, match="the plan names"):
-        encoding.breed(encoding.random(2, rng), np.array([row]), rng)
+def test_koza_crossover_prefers_functions_and_keeps_the_parent_of_a_child_too_large():
+    language = general(spaces.Discrete(2))
+    parents = [Program.parse(text, language) for text in ("m0", "(+ x0 (- x1 m1))")]
+    children = TreeEncoding(language, max_size=3).breed(
+        Programs.of(language, parents), crossovers([0] * 3000, 1), new_rng(0)
+    )
+    shares = {text: count / 3000 for text, count in Counter(map(str, children)).items()}
+    leaves = dict.fromkeys(["x0", "x1", "m1"], 0.1 / 3)
+    assert shares == pytest.approx({"m0": 0.45, "(- x1 m1)": 0.45, **leaves}, abs=0.03)
+
+
+def test_a_population_is_sliced_and_assigned_to_as_a_list_is():
+    encoding = TreeEncoding(THREE_TREES)
+    programs, others = encoding.random(6, new_rng(0)), encoding.random(3, new_rng(1))
+    texts, early = list(map(str, programs)), programs[:2]
+    assert list(map(str, early)) == texts[:2]
+    for index, other in zip((0, 3, -1), others, strict=True):
+        programs[index], texts[index] = other, str(other)
+        for part in slice(None), slice(2, 4), slice(4, 2), slice(None, None, -2):
+            assert list(map(str, programs[part])) == texts[part]
+    assert str(early[0]) != texts[0]
+
+
+def test_a_damaged_population_is_refused():
+    encoding = TreeEncoding(THREE_TREES)
+    state = encoding.to_state(encoding.random(5, new_rng(0)))
+    for damage in {"nodes": state["nodes"][:-16]}, {"starts": state["starts"][:-1]}:
+        with pytest.raises(ValueError, match="whole tree"):
+            encoding.from_state(state | damage)
 
 
 def test_duplicates_are_retried():

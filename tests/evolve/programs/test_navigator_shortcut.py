@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 
+from exapt_envs.compiled.rng import new_rng
+from exapt_envs.navigator.tasks import NavigatorApproach
 from exapt_evolve import Evaluator, Setup
 from exapt_evolve.catalogue import METHODS, look_up
+from exapt_evolve.evaluation import Trial
 from exapt_evolve.programs import navigator_shortcut
 from exapt_evolve.programs.agents import Program, Programs
+from exapt_evolve.programs.encoding import TreeEncoding
 from exapt_evolve.programs.navigator import NavigatorLanguage
 from exapt_evolve.running.early_termination import MedianCutoffs
 from exapt_evolve.study.schema import EarlyTermination
@@ -61,3 +65,25 @@ def test_only_new_behaviour_is_simulated(played):
     assert played == [0, 2, 4]
     evaluator.evaluate(programs, seed=2)
     assert played == [0, 2, 4] * 2
+
+
+def test_a_large_population_is_scored_exactly_past_the_shortcuts_bounds(played, monkeypatch):
+    monkeypatch.setattr(navigator_shortcut, "_CYCLES_REMEMBERED", 40 * 60)
+    evaluator = Evaluator("Exapt/NavigatorPush-v0", {"horizon": 40})
+    programs = TreeEncoding(NavigatorLanguage()).random(600, new_rng(0))
+    expected = evaluator.evaluate(list(programs)).outcomes
+    for _ in range(2):
+        assert np.array_equal(evaluator.evaluate(programs).outcomes, expected)
+    assert 2 * 150 < len(played) < 2 * 500
+
+
+def test_a_task_that_starts_in_its_own_way_is_played_in_full():
+    class Elsewhere(NavigatorApproach):
+        shift: int
+
+        def reset(self, state, seed):
+            super().reset(state, seed + self.shift)
+
+    programs = TreeEncoding(NavigatorLanguage()).random(4, new_rng(0))
+    assert programs.play(NavigatorApproach(), Trial(0)) is not None
+    assert programs.play(Elsewhere(shift=1), Trial(0)) is None

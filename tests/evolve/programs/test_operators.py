@@ -48,11 +48,6 @@ def test_subtree_crossovers_differ_in_what_they_do_when_nothing_fits():
         "y": 1 / 5 + 1 / 10 + 1 / 20,
         "two": 1 / 5 + 1 / 10 + 1 / 20,
     }
-    assert shares(crossover.koza_crossover, first, second, 3) == {
-        "m": 0.45,
-        "(- y two)": 0.45,
-        **dict.fromkeys(["x", "y", "two"], 0.1 / 3),
-    }
 
 
 def test_lockstep_crossover_keeps_what_is_shared():
@@ -98,7 +93,6 @@ OPERATORS = {
     crossover.uniform_crossover: lambda a, b, limit: (a, b, limit),
     crossover.descending_crossover: lambda a, b, limit: (a, b, limit),
     crossover.lockstep_crossover: lambda a, b, limit: (a, b, limit),
-    crossover.koza_crossover: lambda a, b, limit: (a, b, limit),
     mutation.koza_mutation: lambda a, b, limit: (a, ALL, limit, 5),
     mutation.subtree_mutation: lambda a, b, limit: (a, ALL, limit, 1000, 5),
     mutation.raise_node: lambda a, b, limit: (a,),

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from exapt_envs.compiled.rng import new_rng
+from exapt_envs.regression.tasks import Regression
 from exapt_envs.task import FITNESS
 from exapt_evolve import Evaluator, Setup, load_champion, run_study
 from exapt_evolve.programs import regression_shortcut
@@ -108,7 +109,18 @@ def test_the_cache_is_bounded(monkeypatch):
     programs, evaluator = TreeEncoding(language).random(30, new_rng(0)), Evaluator(ID)
     for seed in range(20):
         evaluator.evaluate(programs, seed)
-    assert 0 < regression_shortcut.kept_bytes() <= 500_000
+    assert 0 < regression_shortcut._for_populations.bytes <= 500_000
+
+
+def test_a_champions_tests_draw_their_samples_once_and_keep_the_populations(monkeypatch):
+    seeds, reset = [], Regression.reset
+    monkeypatch.setattr(Regression, "reset", lambda *given: seeds.append(given[2]) or reset(*given))
+    programs, evaluator = TreeEncoding(RegressionLanguage()).random(30, new_rng(0)), Evaluator(ID)
+    for row in range(3):
+        evaluator.evaluate(programs, 0)
+        for seed in range(1, 17):
+            evaluator.evaluate(programs[row : row + 1], seed)
+    assert seeds == list(range(17))
 
 
 def test_any_column_names_become_distinct_words():
