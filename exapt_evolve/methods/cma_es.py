@@ -1,5 +1,6 @@
 """The method `cma-es`: the cmaes library, searching the genes of a direct CTRNN."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -13,7 +14,9 @@ from exapt_evolve.evaluation import Results
 from exapt_evolve.methods.protocol import Setup, check_told
 from exapt_evolve.networks.direct import MAX_HIDDEN, DirectCTRNN, DirectEncoding
 
-FULL_BY_DEFAULT, FULL_AT_MOST = 200, 1000  # genes; each sample costs the cube of their number
+FULL_BY_DEFAULT, FULL_AT_MOST = 200, 1000  # genes; each generation costs the cube of their number
+# The library holds a full covariance's products of two genes for every sample, in 16 bytes each.
+MOST_PRODUCTS = 10**8
 SMALLEST_POPULATION = 4
 
 
@@ -25,6 +28,14 @@ class CmaSettings(Settings):
     at_switch: Literal["keep", "restart"] = "keep"
 
 
+class _FullCma(cmaes.CMA):
+    def _sample_solution(self) -> Floats:
+        """The library's sample, without its product of two matrices for each."""
+        axes, lengths = self._eigen_decomposition()
+        step = np.multiply(axes, lengths, order="C").dot(self._rng.randn(self.dim))
+        return np.asarray(self.mean + self._sigma * step)
+
+
 class CmaEs:
     """Starts at zero, and restarts from its mean whenever the library says that it has stalled.
 
@@ -34,19 +45,18 @@ class CmaEs:
     def __init__(self, setup: Setup, **values: Any) -> None:
         settings = self.settings = CmaSettings.parse(values)
         self.encoding = DirectEncoding(setup.observation_space, setup.action_space, settings.hidden)
-        genes, wanted = self.encoding.size, settings.covariance
-        if wanted == "full" and genes > FULL_AT_MOST:
-            raise ValueError(f"a full covariance is for up to {FULL_AT_MOST} genes, not {genes}")
+        genes = self.encoding.size
         if setup.population and setup.population < SMALLEST_POPULATION:
             raise ValueError(f"it needs a population of at least {SMALLEST_POPULATION}")
-        full = wanted == "full" or (wanted == "auto" and genes <= FULL_BY_DEFAULT)
-        self._library_class = cmaes.CMA if full else cmaes.SepCMA
+        full = _is_full(settings.covariance, genes, setup.population or 1)
+        self._library_class = _FullCma if full else cmaes.SepCMA
         self._size, self._seed, self._generation = setup.population, setup.seed, 0
         self._start(np.zeros(genes))
         self._samples: list[DirectCTRNN] = []
         self._costs: Floats | None = None  # None until the samples have been judged
         self._asked = self._switched = False
         self._foreign = False  # whether the samples come from another distribution
+        self._migrants: list[int] = []  # the places of those that came from another niche
         self.parents = np.full((self.optimiser.population_size, 2), -1, np.int64)
 
     def ask(self) -> list[DirectCTRNN]:
@@ -62,10 +72,8 @@ class CmaEs:
     def tell(self, results: Results) -> None:
         check_told(self._samples if self._asked else None, results)
         worst = np.finfo(float).max / 2
-        self._asked, self._costs = (
-            False,
-            np.where(results.viable, -results.score, worst).clip(-worst, worst),
-        )
+        self._costs = np.where(results.viable, -results.score, worst).clip(-worst, worst)
+        self._asked = False
 
     def task_switched(self) -> None:
         self._switched = True
@@ -74,6 +82,11 @@ class CmaEs:
         """These are the first generation, and the search goes on around the best of them."""
         chosen = [agents[index % len(agents)] for index in range(len(self.parents))]
         self._samples, self._foreign = self.encoding.gather(chosen), True
+
+    def take_migrant(self, index: int, agent: Any) -> None:
+        (self._samples[index],) = self.encoding.gather([agent])
+        self._migrants.append(index)
+        self.parents[index] = -1
 
     def get_state(self) -> dict[str, Any]:
         held = vars(self.optimiser).items()
@@ -85,7 +98,7 @@ class CmaEs:
             },
             "samples": self.encoding.to_state(self._samples),
             "costs": self._costs,
-            "progress": [self._generation, self._switched, self._foreign],
+            "progress": [self._generation, self._switched, self._foreign, list(self._migrants)],
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
@@ -93,7 +106,8 @@ class CmaEs:
             value = state["optimiser"][name]
             setattr(self.optimiser, name, value.copy() if isinstance(value, np.ndarray) else value)
         self._samples, self._costs = self.encoding.from_state(state["samples"]), state["costs"]
-        self._generation, self._switched, self._foreign = state["progress"]
+        self._generation, self._switched, self._foreign, migrants = state["progress"]
+        self._migrants = list(migrants)
 
     def _start(self, mean: Floats) -> None:
         self.optimiser = self._library_class(
@@ -107,10 +121,20 @@ class CmaEs:
         if self._foreign:
             self._start(self._samples[int(self._costs.argmin())].genes)
             return
-        costs = self._costs.tolist()
-        self.optimiser.tell([(a.genes, cost) for a, cost in zip(self._samples, costs, strict=True)])
+        vectors = [agent.genes for agent in self._samples]
+        for index in self._migrants:
+            vectors[index] = self._within_reach(vectors[index])
+        self.optimiser.tell(list(zip(vectors, self._costs.tolist(), strict=True)))
         if self.optimiser.should_stop():
             self._start(self.optimiser.mean)
+
+    def _within_reach(self, genes: Floats) -> Floats:
+        """Drawn in to where a sample might lie, since a far one would blow up the step size."""
+        mean, covariance = self.optimiser.mean, self.optimiser._C
+        step = (genes - mean) / self.optimiser._sigma
+        scaled = step / covariance if covariance.ndim == 1 else np.linalg.solve(covariance, step)
+        excess = math.sqrt(abs(step @ scaled)) / (math.sqrt(len(step)) + 2)
+        return np.asarray(mean + (genes - mean) / max(1.0, excess))
 
     def _sample(self) -> None:
         self._generation += 1
@@ -118,4 +142,13 @@ class CmaEs:
             int(np.random.SeedSequence([self._seed, self._generation]).generate_state(1)[0])
         )
         self._samples = [self.encoding.network(self.optimiser.ask()) for _ in self.parents]
-        self.parents[:], self._foreign = -1, False
+        self.parents[:], self._foreign, self._migrants = -1, False, []
+
+
+def _is_full(wanted: str, genes: int, population: int) -> bool:
+    most = min(FULL_AT_MOST, math.isqrt(MOST_PRODUCTS // population))
+    if wanted == "full" and genes > most:
+        raise ValueError(
+            f"at this population a full covariance is for up to {most} genes, not {genes}"
+        )
+    return wanted == "full" or (wanted == "auto" and genes <= min(most, FULL_BY_DEFAULT))

@@ -103,7 +103,7 @@ class Ppo:
         self._switched = True
 
     def adopt(self, agents: Sequence[Any]) -> None:
-        """Start the actor as the first of these. The critic starts afresh."""
+        """Start the actor as the first of these. The critic is left as it is."""
         agent, shapes = agents[0], [tuple(layer.weight.T.shape) for layer in self._actor()]
         if not isinstance(agent, Perceptron) or [w.shape for w, _ in agent.layers] != shapes:
             raise ValueError(
@@ -111,6 +111,11 @@ class Ppo:
             )
         for layer, (weights, biases) in zip(self._actor(), agent.layers, strict=True):
             layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
+
+    def take_migrant(self, index: int, agent: Any) -> None:
+        """The migrant becomes the actor. The critic stays, since it knows this niche's task."""
+        self.adopt([agent])
+        self.parents[index] = -1
 
     def get_state(self) -> dict[str, Any]:
         policy = self.model.policy

@@ -26,6 +26,8 @@ class Method(Protocol):
 
     Optional hooks, which some studies need:
 
+    - `practise(evaluator)`: before each `ask`, train step by step on the stage's task, and give
+      the episodes and the steps used, which are charged to the budget;
     - `task_switched()`: a new stage begins with the next `ask`;
     - `take_migrant(index, agent)`: between `ask` and `tell`, `agent` replaces the one at `index`;
     - `parents`: shape (agents, 2), each agent's parents in the previous `ask`, -1 for none;
@@ -35,7 +37,8 @@ class Method(Protocol):
       and lists of JSON values and NumPy arrays;
     - `champion`: after a `tell`, the index and fitness of the agent that the method holds best,
       where that is not simply the highest score;
-    - `wants_case_errors = True`: fill in `Results.case_errors`.
+    - `wants_case_errors = True`: fill in `Results.case_errors`;
+    - `close()`: the run has ended, or a fresh start is replacing this method.
     """
 
     def ask(self) -> Sequence[Any]: ...

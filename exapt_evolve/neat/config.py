@@ -1,6 +1,7 @@
 """neat-python's configuration: our defaults or a user's file, fitted to the task's spaces."""
 
 import configparser
+import functools
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ import neat
 
 from exapt_envs.settings import unknown
 from exapt_evolve.neat.functions import ACTIVATIONS, AGGREGATIONS
+from exapt_evolve.neat.genomes import Genome, Reproduction, Stagnation
 from exapt_evolve.neat.network import Dynamics
 from exapt_evolve.networks.ports import Ports
 
@@ -68,7 +70,7 @@ def load_config(
     changes: Mapping[str, Any] | None = None,
 ) -> neat.Config:
     """`changes` are keys of any section. The task sets the sizes, and the run the seed."""
-    sections = {key: name for name, part in _sections(_parse(REQUIRED)).items() for key in part}
+    sections = _sections()
     values = {name: dict(part) for name, part in REQUIRED.items()}
     fixed = {"num_inputs": ports.inputs, "num_outputs": ports.outputs}
     fixed |= {"no_fitness_termination": True}
@@ -78,11 +80,22 @@ def load_config(
     for key, value in {**chosen, **(changes or {}), **fixed}.items():
         if key not in sections:
             raise ValueError(unknown("setting", key, [*sections, "config", "network", "time_step"]))
-        values[sections[key]][key] = " ".join(value) if isinstance(value, list) else value
+        values[sections[key]][key] = " ".join(map(str, value)) if isinstance(value, list) else value
     values["NEAT"].pop("seed", None)
     config = _parse(values)
     _check(config)
     return config
+
+
+def adapt(config: neat.Config) -> None:
+    """Have neat-python breed with our changes to it."""
+    config.genome_type, config.reproduction_type = Genome, Reproduction
+    room = config.pop_size // _smallest_species(config)
+    config.stagnation_type = functools.partial(Stagnation, room=room)
+
+
+def _smallest_species(config: neat.Config) -> int:
+    return max(1, config.reproduction_config.min_species_size, config.reproduction_config.elitism)
 
 
 def _defaults(ports: Ports, dynamics: Dynamics | None) -> dict[str, Any]:
@@ -131,13 +144,14 @@ def _parse(values: Mapping[str, Mapping[str, Any]]) -> neat.Config:
             raise ValueError(f"neat-python refuses the config: {error}") from None
 
 
-def _sections(config: neat.Config) -> dict[str, list[str]]:
+@functools.cache
+def _sections() -> dict[str, str]:
+    """The section of each key."""
+    config = _parse(REQUIRED)
     parts = [config.genome_config, config.reproduction_config]
     parts += [config.species_set_config, config.stagnation_config]
-    keys = {
-        t.__name__: [p.name for p in part._params] for t, part in zip(TYPES, parts, strict=True)
-    }
-    return {"NEAT": [*REQUIRED["NEAT"], "seed"], **keys}
+    keys = {p.name: t.__name__ for t, part in zip(TYPES, parts, strict=True) for p in part._params}
+    return dict.fromkeys([*REQUIRED["NEAT"], "seed"], "NEAT") | keys
 
 
 def _check(config: neat.Config) -> None:
@@ -147,6 +161,8 @@ def _check(config: neat.Config) -> None:
             raise ValueError(unknown(what, name, known))
     if not 2 <= config.pop_size <= MAX_POPULATION:
         raise ValueError(f"the population must be 2 to {MAX_POPULATION}, not {config.pop_size}")
+    if _smallest_species(config) > config.pop_size:
+        raise ValueError("min_species_size and elitism cannot be more than the population")
     if not 0 <= genome.num_hidden <= MAX_HIDDEN:
         raise ValueError(f"num_hidden must be 0 to {MAX_HIDDEN}, not {genome.num_hidden}")
     function = config.stagnation_config.species_fitness_func

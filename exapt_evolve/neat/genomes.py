@@ -1,4 +1,4 @@
-"""neat-python's genomes as plain genes, and two small changes to how it breeds them."""
+"""neat-python's genomes as plain genes, and three small changes to how it breeds them."""
 
 from collections.abc import Iterable
 from types import SimpleNamespace
@@ -34,6 +34,19 @@ class Reproduction(neat.DefaultReproduction):
         ):
             sizes[sizes.index(max(sizes))] -= 1
         return sizes
+
+
+class Stagnation(neat.DefaultStagnation):
+    """Also ends the weakest species while there are more than `room`, where neat-python raises."""
+
+    def __init__(self, config: Any, reporters: Any, room: int) -> None:
+        super().__init__(config, reporters)
+        self._room = room
+
+    def update(self, species_set: Any, generation: int) -> list[tuple[int, Any, bool]]:
+        verdicts = super().update(species_set, generation)  # the weakest first
+        spared = [key for key, _, stagnant in verdicts if not stagnant][-self._room :]
+        return [(key, species, key not in spared) for key, species, _ in verdicts]
 
 
 def genes_of(genome: Any) -> tuple[list[Node], list[Link]]:

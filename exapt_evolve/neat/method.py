@@ -1,6 +1,7 @@
 """The method `neat`: neat-python's population, turned inside out into ask and tell."""
 
 import contextlib
+import gc
 import itertools
 import random
 from collections.abc import Iterator, Sequence
@@ -14,12 +15,24 @@ from pydantic import ConfigDict, Field
 from exapt_envs.settings import Settings
 from exapt_evolve.evaluation import Results
 from exapt_evolve.methods.protocol import Setup, check_told
-from exapt_evolve.neat.config import load_config
-from exapt_evolve.neat.genomes import Genome, Reproduction, genes_of, genome_from
+from exapt_evolve.neat.config import adapt, load_config
+from exapt_evolve.neat.genomes import Genome, genes_of, genome_from
 from exapt_evolve.neat.network import Dynamics, Link, NeatNetwork, Node
 from exapt_evolve.networks.ports import Ports
 
 SCORE_LIMIT = 1e100  # so that neat-python's means stay finite
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Genes are many and form no cycles. Searching them for garbage would double their cost."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class NeatSettings(Settings):
@@ -41,7 +54,7 @@ class Neat:
         size = {"pop_size": setup.population} if setup.population else {}
         changes = {**(settings.model_extra or {}), **size}
         self.config = load_config(self.ports, settings.config, settings.network, changes)
-        self.config.genome_type, self.config.reproduction_type = Genome, Reproduction
+        adapt(self.config)
         acyclic = self.config.genome_config.feed_forward
         self.dynamics: Dynamics = settings.network or ("feed-forward" if acyclic else "recurrent")
         self.time_step = settings.time_step
@@ -58,6 +71,7 @@ class Neat:
                 self._search = neat.Population(self.config)
         return self._search
 
+    @_without_collecting()
     def ask(self) -> list[NeatNetwork]:
         if self._agents is None:
             if self._told:
@@ -95,6 +109,7 @@ class Neat:
         vars(resident).update(vars(self._naturalised(resident.key, agent, self._innovations())))
         self.ask()[index], self.parents[index] = agent, -1
 
+    @_without_collecting()
     def get_state(self) -> dict[str, Any]:
         search, version, words, gauss = self.search, *self._random_state
         indexers = self.config.genome_config.node_indexer, search.species.indexer
@@ -121,6 +136,7 @@ class Neat:
             ],
         }
 
+    @_without_collecting()
     def set_state(self, state: dict[str, Any]) -> None:
         genomes = {}
         for key, fitness, nodes, links in state["genomes"]:

@@ -3,6 +3,7 @@
 import json
 import random
 
+import cmaes
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -127,3 +128,61 @@ def test_cma_es_finds_the_bottom_of_a_bowl():
         results.outcomes[:, 0] = [-((agent.genes - 3) ** 2).sum() for agent in method.ask()]
         method.tell(Results(results.measure, results.outcomes))
     np.testing.assert_allclose(method.optimiser.mean, 3, atol=1e-3)
+
+
+def test_a_migrant_is_judged_after_a_switch_and_a_restored_search_goes_on_alike(make):
+    migrant = play(*make(seed=5), 2)[0][0]
+    (method, evaluator), (restored, _) = make(), make()
+    play(method, evaluator)
+    results = evaluator.evaluate(method.ask())
+    method.take_migrant(0, migrant)
+    method.tell(results)
+    assert method.parents[0].tolist() == [-1, -1]
+    method.task_switched()
+    restored.set_state(unpack(pack(method.get_state())))
+    for one in method, restored:
+        fitness = play(one, evaluator)[1].fitness
+        assert fitness[0] == evaluator.evaluate([migrant]).fitness[0]
+    assert data(play(method, evaluator, 2)[0]) == data(play(restored, evaluator, 2)[0])
+
+
+@pytest.mark.parametrize("covariance", ["full", "diagonal"])
+def test_a_far_migrant_draws_cma_es_towards_it_without_blowing_up_its_steps(covariance):
+    method, evaluator = build("cma-es", "CartPole-v1", hidden=0, covariance=covariance)
+    results = evaluator.evaluate(method.ask())
+    method.take_migrant(3, method.encoding.network(np.full(method.encoding.size, 1000)))
+    results.outcomes[:, 0] = np.arange(12) == 3
+    method.tell(Results(results.measure, results.outcomes))
+    genes = np.array([agent.genes for agent in method.ask()])
+    assert 0.2 < method.optimiser.mean.mean() < 1 and np.abs(genes).max() < 8
+
+
+def test_cma_es_samples_as_its_library_does():
+    method, evaluator = build("cma-es", "CartPole-v1", hidden=1)
+    play(method, evaluator, 4)
+    samples = []
+    for sample in method.optimiser.ask, lambda: cmaes.CMA._sample_solution(method.optimiser):
+        method.optimiser.reseed_rng(0)
+        samples.append(sample())
+    np.testing.assert_allclose(*samples, rtol=1e-12)
+
+
+def test_a_full_covariance_is_kept_within_memory():
+    sizes = {size: build("cma-es", size=size, hidden=4)[0].optimiser for size in (100, 5000)}
+    assert isinstance(sizes[100], cmaes.CMA) and isinstance(sizes[5000], cmaes.SepCMA)
+    with pytest.raises(ValueError, match="at this population a full covariance is for up to 141"):
+        build("cma-es", size=5000, hidden=4, covariance="full")
+
+
+@pytest.mark.parametrize("variant", ["cma-full", "ppo"])
+def test_migrants_move_between_a_studys_niches(variant, tmp_path):
+    if variant == "ppo":
+        pytest.importorskip("stable_baselines3")
+    task = "Exapt/NavigatorApproach-v0"
+    arm = {
+        "stages": [{"niches": {"x": task, "y": task}, "generations": 3}],
+        "routes": [{"source": "x", "to": "y"}, {"source": "y", "to": "x"}],
+    }
+    study = {"method": VARIANTS[variant], "population": 4, "options": SHORT, "arms": {"a": arm}}
+    (row,) = run_study(study | {"pictures": 0}, tmp_path, runs=1, workers=0, quiet=True).results()
+    assert row["migrants_x_y"] + row["migrants_y_x"] > 0

@@ -1,3 +1,4 @@
+import gc
 import random
 
 import neat
@@ -138,6 +139,23 @@ def test_many_small_species_still_fit_the_population():
     assert breeder._adjust_spawn_exact(breeder.compute_spawn(*arguments), 30, 2) == [10] + [2] * 10
     with pytest.raises(RuntimeError, match="Internal error"):
         breeder._adjust_spawn_exact(neat.DefaultReproduction.compute_spawn(*arguments), 30, 2)
+
+
+def test_the_weakest_species_end_when_there_is_no_room_for_all():
+    method = new(10, compatibility_threshold=0.01, min_species_size=2)  # ten species of one
+    before, after = evolve(method, 1), method.ask()
+    ranks = np.argsort([sum(link.weight for link in agent.links) for agent in before])
+    assert len(after) == 10 and set(method.parents[:, 0].tolist()) == set(ranks[5:].tolist())
+    assert len(evolve(method, 5)) == 10
+    with pytest.raises(ValueError, match="elitism cannot be more than the population"):
+        new(10, elitism=11)
+
+
+def test_the_garbage_collector_is_left_as_it_was():
+    for switch, running in (gc.disable, False), (gc.enable, True):
+        switch()
+        evolve(new(), 2)
+        assert gc.isenabled() == running
 
 
 def test_parents_hold_their_childrens_genes():
