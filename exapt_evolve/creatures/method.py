@@ -12,7 +12,7 @@ from exapt_evolve.creatures.settings import CreatureSettings
 from exapt_evolve.creatures.variation import Variation
 from exapt_evolve.methods.ga import GeneticAlgorithm
 from exapt_evolve.methods.protocol import Setup
-from exapt_evolve.methods.selection import COPY, MUTATE, Plan
+from exapt_evolve.methods.selection import COPY, MUTATE, Plan, check_plan
 
 _POPULATION = 100
 
@@ -32,6 +32,7 @@ class CreatureEncoding:
         return [self.express(genome) for genome in genomes]
 
     def breed(self, population: Sequence[Creature], plan: Plan, rng: Rng) -> list[Creature]:
+        check_plan(plan, len(population))
         variation, children = Variation(self.settings, rng), []
         for operation, first, second in plan.tolist():
             parent = population[first]
