@@ -42,8 +42,8 @@ def random_creatures() -> Iterator[Creature]:
         yield from encoding.random(100, rng)
 
 
-def actions_of(creature: Creature, **options: Any) -> Floats:
-    env = TaskEnv(RoughTerrain, body=creature.body, horizon=CYCLES, **options)
+def actions_of(creature: Creature) -> Floats:
+    env = TaskEnv(RoughTerrain, body=creature.body, horizon=CYCLES)
     observation, ended, actions = env.reset(seed=0)[0], False, []
     creature.reset()
     while not ended:
@@ -66,8 +66,8 @@ def samples() -> dict[int, list[tuple[Creature, Floats]]]:
     return found
 
 
-def episode_seconds(creature: Creature, cycles: int, **options: Any) -> float:
-    task = RoughTerrain(body=creature.body, horizon=cycles, **options)
+def episode_seconds(creature: Creature, cycles: int) -> float:
+    task = RoughTerrain(body=creature.body, horizon=cycles)
     state = task.new_state()
     return seconds(lambda: play_compiled(task, state, creature, 0, no_cutoffs(1), 0))
 
@@ -85,10 +85,9 @@ def pybullet_seconds(creature: Creature, actions: Floats, time_step: float) -> f
 def cycle_rows(size: int, chosen: list[tuple[Creature, Floats]]) -> Iterator[Row]:
     what, ours, bare = f"A control cycle, {size} segments", 0.0, 0.0
     for creature, _ in chosen:
-        # The bare replay never splits a step, so here neither do we.
-        task = RoughTerrain(body=creature.body, horizon=CYCLES, max_turn=0)
-        replay = Replay(task, actions_of(creature, max_turn=0))
-        ours += episode_seconds(creature, CYCLES, max_turn=0) / (CYCLES * CREATURES)
+        task = RoughTerrain(body=creature.body, horizon=CYCLES)
+        replay = Replay(task, actions_of(creature))
+        ours += episode_seconds(creature, CYCLES) / (CYCLES * CREATURES)
         bare += seconds(replay.play) / (CYCLES * CREATURES)
     yield Row(what, ours, "MuJoCo's bare stepping", bare, at_most=1.2)
     cycles = PYBULLET_CYCLES[size]

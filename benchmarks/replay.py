@@ -15,7 +15,7 @@ from exapt_evolve.replay.casting import find_champions
 from exapt_evolve.replay.film import HOLD_SECONDS, MAX_RATE, Film
 from exapt_evolve.replay.screening import screen
 
-CHAMPIONS = ("hopper", "eel-swimmer", "navigator-pusher")
+CHAMPIONS = ("roller", "eel-swimmer", "navigator-pusher")
 FRAMES = 100  # each episode is sped up to fit
 
 

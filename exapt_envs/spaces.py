@@ -54,10 +54,7 @@ def first_illegal(limits: Floats, action: Floats) -> int:
 
 def explain_illegal(space: spaces.Space[Any], action: Any) -> str:
     """Why `action` is not in `space`."""
-    try:
-        values = np.asarray(action, np.float64)
-    except (TypeError, ValueError):
-        return f"the action {action!r:.80} is not made of numbers; the space is {space}"
+    values = np.asarray(action, np.float64)
     if values.shape != space.shape:
         return f"the action has shape {values.shape}, but {space} needs shape {space.shape}"
     limits = action_limits(space)

@@ -1,19 +1,11 @@
 """Boxes in space. A rotation holds a box's axes as columns, and a size its full edge lengths."""
 
-from typing import TypeAlias
-
 from exapt_envs.compiled import kernel, routine
+from exapt_envs.compiled.vectors import Vector, cross, dot
 from exapt_envs.spaces import Floats
-
-Vector: TypeAlias = tuple[float, float, float]
 
 # Boxes that only touch do not overlap, and parallel edges give no separating direction.
 _SLACK = 1e-9
-
-
-@kernel
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @kernel
@@ -29,7 +21,7 @@ def _separates(
     for axis in range(3):
         gap += (centres[one, axis] - centres[other, axis]) * direction[axis]
         for box in (one, other):
-            reach += sizes[box, axis] / 2 * abs(_dot(_axis(rotations, box, axis), direction))
+            reach += sizes[box, axis] / 2 * abs(dot(_axis(rotations, box, axis), direction))
     return abs(gap) >= reach * (1 - _SLACK)
 
 
@@ -44,8 +36,8 @@ def boxes_overlap(centres: Floats, rotations: Floats, sizes: Floats, one: int, o
             return False
         for second in range(3):
             b = _axis(rotations, other, second)
-            across = a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-            if _dot(across, across) > _SLACK and _separates(
+            across = cross(a, b)
+            if dot(across, across) > _SLACK and _separates(
                 centres, rotations, sizes, one, other, across
             ):
                 return False

@@ -11,8 +11,17 @@ from mujoco.introspect import ast_nodes, structs
 
 from exapt_envs.compiled.foreign import function_address
 from exapt_envs.creature.body import Body
+from exapt_envs.creature.mujoco_link import (
+    CONTACT_FIELDS,
+    DATA_ARRAYS,
+    DATA_FIELDS,
+    FUNCTIONS,
+    MODEL_ARRAYS,
+    MODEL_VARIABLES,
+    ROOT,
+)
 from exapt_envs.creature.mujoco_model import max_rows, model_xml, segment_affinity
-from exapt_envs.creature.mujoco_step import DATA_ARRAYS, DATA_FIELDS, FUNCTIONS, MODEL_ARRAYS
+from exapt_envs.creature.mujoco_solver import new_joint_rows, new_scratch
 from exapt_envs.creature.state import METRES, Physics, State
 
 _SCALARS = {"mjtNum": "f8", "int": "i4", "mjtBool": "?", "mjtSize": "i8", "uint64_t": "u8"}
@@ -33,7 +42,7 @@ class MujocoEngine:
             # small segment. This makes every contact firm enough to bear one.
             softness = self.model.body_invweight0[:, 0]
             np.minimum(softness, _SOFTEST * softness[-1], out=softness)
-        self._pristine = {name: getattr(self.model, name).copy() for name in MODEL_ARRAYS}
+        self._pristine = {name: getattr(self.model, name).copy() for name in MODEL_VARIABLES}
         # No constraint has a longer lever than the whole body, stretched out.
         reach = max(METRES * np.linalg.norm(body.sizes, axis=1).sum(), 1.0)
         self._link = link = state.link
@@ -41,6 +50,11 @@ class MujocoEngine:
         link["substeps"], link["time_step"] = physics.substeps, self.model.opt.timestep
         link["max_rows"], link["ground_geoms"] = max_rows(state), ground
         link["max_turn"] = physics.max_turn
+        self._joint_rows = new_joint_rows(self.model.nv)
+        link["body_count"], link["freedom_count"] = self.model.nbody, self.model.nv
+        link["gravity"] = -self.model.opt.gravity[2]
+        link["mass"] = self.model.body_subtreemass[ROOT]
+        link["creature_freedoms"] = self.model.tree_dofnum[0]
         self._write_addresses()
 
     def reset(self, state: State) -> None:
@@ -48,11 +62,14 @@ class MujocoEngine:
             getattr(self.model, name)[...] = values
         self.model.opt.timestep = self._link["time_step"][0]
         mujoco.mj_resetData(self.model, self.data)
+        self._link["momentum"] = self._link["spin"] = self._link["energy"] = 0.0
+        self._joint_rows["held"] = 0
         self.data.warning.number[:] = 1  # only the first of each kind is printed
         self.data.qpos[:3] = METRES * state.segments["position"][0]
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, int]]:
-        return vars(self), {name: getattr(self.data, name) for name in _LOST_BY_PICKLE}
+        kept = {name: value for name, value in vars(self).items() if name != "_scratch"}
+        return kept, {name: getattr(self.data, name) for name in _LOST_BY_PICKLE}
 
     def __setstate__(self, saved: tuple[dict[str, Any], dict[str, int]]) -> None:
         """A copy, deep or pickled, must not go on using the original's memory."""
@@ -64,7 +81,12 @@ class MujocoEngine:
     def _write_addresses(self) -> None:
         link, fields, contact = self._link, _layout("mjData").fields, _layout("mjContact")
         link["model"], link["data"] = self.model._address, self.data._address
-        link["contact_size"], link["contact_geoms"] = contact.itemsize, contact.fields["geom"][1]
+        link["contact_size"] = contact.itemsize
+        for name, field in CONTACT_FIELDS.items():
+            link[name] = contact.fields[field][1]
+        self._scratch = new_scratch(self.model.nbody, self.model.nv)
+        for name, array in {**self._scratch, "joints": self._joint_rows}.items():
+            link[name] = array.ctypes.data
         # Python is given the time step by value, so its place is found from a neighbour's.
         gravity, options = self.model.opt.gravity.ctypes.data, _layout("mjOption").fields
         link["timestep"] = gravity - options["gravity"][1] + options["timestep"][1]

@@ -6,13 +6,8 @@ import numpy as np
 
 from exapt_envs.creature.body import DENSITY, JOINT_RANGE, Body
 from exapt_envs.creature.layout import CYCLE_SECONDS
-from exapt_envs.creature.mujoco_step import (
-    PARKING_DEPTH,
-    PLANE_BIT,
-    SEGMENT_BIT,
-    SERVO_IMPEDANCE,
-    SPHERE_BIT,
-)
+from exapt_envs.creature.mujoco_scenery import PARKING_DEPTH, PLANE_BIT, SEGMENT_BIT, SPHERE_BIT
+from exapt_envs.creature.mujoco_step import SERVO_IMPEDANCE
 from exapt_envs.creature.state import (
     BLOCK_DEPTH,
     FRICTION,

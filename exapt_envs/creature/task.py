@@ -14,7 +14,7 @@ from exapt_envs.compiled import entry
 from exapt_envs.creature import cycle, layout, measures, senses
 from exapt_envs.creature.bodies import find_body
 from exapt_envs.creature.body import Body
-from exapt_envs.creature.mujoco_step import LINK
+from exapt_envs.creature.mujoco_link import LINK
 from exapt_envs.creature.spheres import sphere_capacity
 from exapt_envs.creature.state import (
     BLOCK,
@@ -69,7 +69,7 @@ class CreatureTask(Task):
     body: Any = "quadruped"  # a name, a champion's file, a Body, or a Body's data
     engine: Literal["mujoco", "pybullet"] = "mujoco"
     time_step: float | None = Field(None, ge=1e-4, le=layout.CYCLE_SECONDS)  # seconds
-    max_turn: float = Field(10.0, ge=0)  # degrees in a step, above which MuJoCo splits it; 0 never
+    max_turn: float = Field(5.0, ge=0)  # degrees in a step, above which MuJoCo splits it; 0 never
     frame_skip: int = Field(1, ge=1, le=1000)  # control cycles in a step
     horizon: Horizon = 3000  # control cycles
     settling: int = Field(100, ge=0, le=MAX_HORIZON)  # cycles before the measures count

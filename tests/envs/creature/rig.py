@@ -41,6 +41,11 @@ def start(task, seed=0, **options):
     return env
 
 
+def lift(env, height):
+    env.state.segments["position"][:, 2] += height
+    env.state.engine.reset(env.state)
+
+
 def command(env, target=0.0, strength=0.0):
     """The same command for every servo; `target` may be a pair, one for each axis."""
     joint = np.column_stack([np.broadcast_to(target, 2), [strength] * 2])

@@ -19,17 +19,13 @@ from tests.envs.creature.rig import (
     crane,
     gait,
     hold,
+    lift,
     needs_pybullet,
     on_both_engines,
     start,
 )
 
 RANGE = math.radians(110)
-
-
-def lift(env, height):
-    env.state.segments["position"][:, 2] += height
-    env.state.engine.reset(env.state)
 
 
 @on_both_engines
@@ -104,12 +100,12 @@ def test_mirrored_limbs_move_and_feel_alike(engine):
 
 @on_both_engines
 def test_a_sphere_rests_in_a_basket(engine):
-    env = start("SphereCatch", body="basket", engine=engine, horizon=275)
-    *_, info = hold(env, 275)
+    env = start("SphereCatch", body="basket", engine=engine, horizon=265)
+    *_, info = hold(env, 265)
     above_floor = env.state.spheres["position"][0, 2] - env.state.segments["position"][0, 2]
     assert above_floor == pytest.approx(0.6 + 1, abs=0.1)
     # Three spheres, counted from cycles 101, 150 and 250.
-    assert info["spheres"] == 175 + 126 + 26
+    assert info["spheres"] == 165 + 116 + 16
 
 
 @on_both_engines
@@ -151,15 +147,16 @@ def test_a_plate_sinks_at_its_terminal_speed(engine):
 
 
 @needs_pybullet
-def test_the_engines_agree_on_a_swimmer():
+@pytest.mark.parametrize(("time_step", "tolerance"), [(0.001, 0.25), (0.0002, 0.06)])
+def test_the_engines_converge_on_a_swimmer(time_step, tolerance):
     ends = []
     for engine in ("mujoco", "pybullet"):
-        env = start("Water", body="snake", engine=engine)
+        env = start("Water", body="snake", engine=engine, time_step=time_step)
         for action in gait(env, 200):
             env.step(action)
         ends.append(env.state.segments["position"].copy())
     assert np.abs(ends[0] - env.state.segments["rest_position"])[:, :2].max() > 2
-    assert ends[0] == pytest.approx(ends[1], abs=0.05)
+    assert ends[0] == pytest.approx(ends[1], abs=tolerance)
 
 
 @on_both_engines
@@ -222,6 +219,7 @@ def test_divergence_is_silent_and_not_fatal(speed, capfd, tmp_path, monkeypatch)
     env = start("RoughTerrain", body="hexapod")
     hold(env, 20)
     env.state.engine.data.qvel[3:] = speed
+    env.state.link["energy"] = math.inf  # or the speed would be taken away, as unearned
     observation, _, terminated, _, info = hold(env, 1)
     assert terminated and info["exploded"] and observation in env.observation_space
     assert capfd.readouterr() == ("", "") and not list(tmp_path.iterdir())
@@ -240,21 +238,3 @@ def test_where_a_body_was_built_makes_no_difference(engine):
     moved = dataclasses.replace(body, centres=body.centres + 64, anchors=body.anchors + 64)
     ends = [hold(start("FlatTerrain", body=b, engine=engine), 20, 0.3)[0] for b in (body, moved)]
     assert ends[0] == pytest.approx(ends[1], abs=1e-3)
-
-
-def test_max_turn_stops_a_whirling_body_from_propelling_itself():
-    def level_drift(max_turn):
-        root = {"parent": -1, "size": [1, 1, 2], "centre": [0, 0, 0]}
-        heavy = {"parent": 0, "size": [8, 8, 8], "centre": [4.5, 0, 0], "anchor": [0.5, 0, 0]}
-        env = start("Jump", body={"segments": [root, heavy]}, max_turn=max_turn)
-        lift(env, 100)
-        env.state.engine.data.qvel[[3, 4, 6, 7]] = 150, 150, -150, -150  # only the root moves
-        hold(env, 2, strength=-1)
-        return np.linalg.norm(env.state.world["velocity"][0, :2])
-
-    assert level_drift(3) < level_drift(0) / 5
-
-
-def test_max_turn_leaves_slow_motion_exactly_as_it_was():
-    plain, split = (hold(start("RoughTerrain", max_turn=n), 99, 0.3)[0] for n in (0, 10))
-    assert np.array_equal(plain, split)

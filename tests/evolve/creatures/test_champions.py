@@ -5,6 +5,7 @@ its distribution of scores over new seeds and bodies that differ by a millionth.
 """
 
 import platform
+from pathlib import Path
 
 import gymnasium as gym
 import llvmlite.binding
@@ -69,3 +70,10 @@ def test_its_unseen_score_repeats_on_any_machine(file):
     stated, scores = champion.origin["unseen"], unseen_scores(champion, range(1000, 1008))
     error = stated["deviation"] * np.sqrt(1 / stated["trials"] + 1 / len(scores))
     assert scores.mean() == pytest.approx(stated["mean"], abs=4 * error, rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["tumbler", "whirler"])
+def test_a_creature_evolved_to_fly_on_the_error_of_a_plain_step_is_grounded(name):
+    """Each file's fitness is what it scored on MuJoCo's own 5 ms step."""
+    cheat = load_champion(Path(__file__).with_name("cheats") / f"{name}.json")
+    assert unseen_scores(cheat, range(8)).max() < cheat.fitness / 8
