@@ -7,13 +7,7 @@ import numpy as np
 
 from exapt_envs.creature.body import Body
 from exapt_envs.creature.bullet_client import Client, pybullet
-from exapt_envs.creature.bullet_model import (
-    MAX_SEGMENTS,
-    UNTURNED,
-    add_creature,
-    free_of_drag,
-    link_of,
-)
+from exapt_envs.creature.bullet_model import UNTURNED, add_creature, free_of_drag, link_of
 from exapt_envs.creature.bullet_motion import drag, take_poses
 from exapt_envs.creature.layout import AXES, CYCLE_SECONDS
 from exapt_envs.creature.state import (
@@ -44,11 +38,6 @@ _POSITION, _TURN, _VELOCITY, _SPIN = 0, 1, 6, 7
 
 class BulletEngine:
     def __init__(self, body: Body, physics: Physics, state: State) -> None:
-        if len(body) > MAX_SEGMENTS:
-            raise ValueError(
-                f"pybullet takes {MAX_SEGMENTS} segments at most, not {len(body)}: "
-                "use engine='mujoco'"
-            )
         self._body, self._physics = body, physics
         self._time_step = CYCLE_SECONDS / physics.substeps
         self._hinges = list(range(AXES * (len(body) - 1)))

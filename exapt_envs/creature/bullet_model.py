@@ -11,7 +11,6 @@ from exapt_envs.creature.body import JOINT_RANGE, Body
 from exapt_envs.creature.bullet_client import Client, pybullet
 from exapt_envs.creature.state import FRICTION, KILOGRAMS, METRES, Arrays, Physics, joint_frames
 
-MAX_SEGMENTS = 60  # pybullet has room for 128 coordinates
 UNTURNED = (0.0, 0.0, 0.0, 1.0)
 
 _LIGHT = 1e-3  # the link between two hinges, as a share of its segment

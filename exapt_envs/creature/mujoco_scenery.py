@@ -43,12 +43,10 @@ def write_blocks(link: Any, state: Arrays) -> None:
 @kernel
 def write_spheres(link: Any, state: Arrays) -> None:
     for index, sphere in enumerate(state.spheres):
-        if sphere.status == ARRIVING:
-            _move_sphere(link, state, index, True)
-            sphere.status = PRESENT
-        elif sphere.status == LEAVING:
-            _move_sphere(link, state, index, False)
-            sphere.status = ABSENT
+        arriving = sphere.status == ARRIVING
+        if arriving or sphere.status == LEAVING:
+            _move_sphere(link, state, index, arriving)
+            sphere.status = PRESENT if arriving else ABSENT
 
 
 @routine

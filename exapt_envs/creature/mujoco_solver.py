@@ -31,8 +31,8 @@ from exapt_envs.creature.sixes import LANES, add_outer, add_scaled, aligned_zero
 from exapt_envs.spaces import Floats
 
 LIMP = 1e-12  # the least torque: a joint with no friction at all would lose its row
+EDGES = 4  # of a contact's friction pyramid, each a row
 _AT_LEAST, _BETWEEN, _AT_MOST = -1, 0, 1
-_EDGES = 4  # of a contact's friction pyramid, each a row
 _MOST_GUESSES = 16  # past this they are probably going round in a circle
 _COUPLINGS, _CONTACTS = 8, 8  # the room for each body
 
@@ -58,7 +58,7 @@ def new_scratch(bodies: int, freedoms: int) -> dict[str, Floats]:
         "bodies": aligned_zeros(bodies, BODY),
         "freedoms": aligned_zeros(freedoms, FREEDOM),
         "couplings": aligned_zeros(_COUPLINGS * bodies, COUPLING),
-        "contacts": aligned_zeros(_EDGES * _CONTACTS * bodies, CONTACT_ROW),
+        "contacts": aligned_zeros(EDGES * _CONTACTS * bodies, CONTACT_ROW),
     }
 
 
@@ -67,7 +67,7 @@ def solve(link: Any) -> bool:
     """Fill in `qacc`, `efc_force` and `qfrc_constraint`; or give up, and say False."""
     joints = ints(link.nf)[0] + ints(link.nl)[0]
     contacts = ints(link.nefc)[0] - joints
-    if contacts > _EDGES * _CONTACTS * link.body_count:
+    if contacts > EDGES * _CONTACTS * link.body_count:
         return False
     tree = Tree(
         records(link.bodies, link.body_count, BODY),
@@ -114,7 +114,7 @@ def _describe_joints(link: Any, work: Work) -> None:
 @kernel
 def _describe_contacts(link: Any, work: Work) -> None:
     """Each row is guessed to push."""
-    for first in range(0, len(work.contacts), _EDGES):
+    for first in range(0, len(work.contacts), EDGES):
         number = ints(follow(link.efc_id))[len(work.joints) + first]
         contact = follow(link.contact) + number * link.contact_size
         geoms, frame = ints(contact + link.contact_geom), doubles(contact + link.contact_frame)
@@ -123,7 +123,7 @@ def _describe_contacts(link: Any, work: Work) -> None:
             body = max(one, other) if side else min(one, other)
             centre = vector_at(doubles(link.subtree_com), 3 * ints(link.body_rootid)[body])
             lever = minus(vector_at(doubles(contact + link.contact_pos), 0), centre)
-            for edge in range(_EDGES):
+            for edge in range(EDGES):
                 tangent = vector_at(frame, 3 + 3 * (edge // 2))
                 friction = doubles(contact + link.contact_friction)[edge // 2]
                 drag = times(tangent, -friction if edge % 2 else friction)

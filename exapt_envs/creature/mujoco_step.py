@@ -19,7 +19,7 @@ from exapt_envs.creature.mujoco_link import (
     ints,
 )
 from exapt_envs.creature.mujoco_scenery import write_blocks, write_spheres
-from exapt_envs.creature.mujoco_solver import LIMP, solve
+from exapt_envs.creature.mujoco_solver import EDGES, LIMP, solve
 from exapt_envs.creature.state import METRES, PRESENT, Arrays
 
 SERVO_IMPEDANCE = 0.99
@@ -67,6 +67,8 @@ def _accelerate(link: Any, state: Arrays) -> bool:
     call(link.mj_fwdKinematics, handles)
     call(link.mj_makeM, handles)
     call(link.mj_collision, handles)
+    if EDGES * ints(link.ncon)[0] > link.max_rows:  # their rows might not fit in its memory
+        return False
     call(link.mj_makeConstraint, handles)
     call(link.mj_island, handles)
     if not hinge(len(state.segments), 0) <= ints(link.nefc)[0] <= link.max_rows:

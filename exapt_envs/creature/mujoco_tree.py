@@ -8,6 +8,8 @@ them, and handed down to its parent until the two meet, so a loop costs only as 
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from exapt_envs.compiled import kernel
 from exapt_envs.compiled.vectors import vector_at
 from exapt_envs.creature.mujoco_link import FREE_SPEEDS, ROOT, doubles, ints
@@ -107,7 +109,7 @@ def eliminate(link: Any, tree: Tree) -> None:
             first, end = _freedoms_of(link, index)
             for at in range(end - 1, first - 1, -1):
                 _free(link, tree, tree.bodies[index], at, at - first)
-            parent = ints(link.body_parentid)[index]
+            parent: Any = np.int64(ints(link.body_parentid)[index])  # one type compiles once
             if parent >= ROOT:
                 _hand_down(link, tree, tree.bodies[index], parent)
 

@@ -13,7 +13,7 @@ from pydantic import Field, field_validator, model_validator
 from exapt_envs.compiled import entry
 from exapt_envs.creature import cycle, layout, measures, senses
 from exapt_envs.creature.bodies import find_body
-from exapt_envs.creature.body import Body
+from exapt_envs.creature.body import MAX_SEGMENTS, Body
 from exapt_envs.creature.mujoco_link import LINK
 from exapt_envs.creature.spheres import sphere_capacity
 from exapt_envs.creature.state import (
@@ -37,6 +37,7 @@ ENGINES = {
     "mujoco": "exapt_envs.creature.mujoco_engine:MujocoEngine",
     "pybullet": "exapt_envs.creature.bullet_engine:BulletEngine",
 }
+MOST_SEGMENTS = {"mujoco": MAX_SEGMENTS, "pybullet": 60}  # pybullet has room for 128 coordinates
 Horizon = Annotated[int, Field(ge=1, le=MAX_HORIZON)]
 Weights = dict[str, Annotated[float, Field(ge=0, le=1)]]
 Pixels = Annotated[int, Field(ge=16, le=4096)]
@@ -102,8 +103,15 @@ class CreatureTask(Task):
     @model_validator(mode="after")
     def _load(self) -> Self:
         """Report a bad body or a missing engine now, not at the first episode."""
-        _ = self.phenotype, _engine_class(self.engine)
+        self.check_segments(len(self.phenotype))
+        _engine_class(self.engine)
         return self
+
+    def check_segments(self, count: int) -> None:
+        """Raise `ValueError` if the engine cannot simulate a body with this many."""
+        if count > (most := MOST_SEGMENTS[self.engine]):
+            advice = ": use engine='mujoco'" if count <= MAX_SEGMENTS else ""
+            raise ValueError(f"{self.engine} takes {most} segments at most, not {count}{advice}")
 
     @cached_property
     def phenotype(self) -> Body:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from exapt_envs.creature.body import Body
-from exapt_envs.creature.task import ENGINES, CreatureTask
+from exapt_envs.creature.task import ENGINES, MOST_SEGMENTS, CreatureTask
 from exapt_envs.settings import Settings
 from exapt_evolve.catalogue import AGENTS
 from exapt_evolve.champions import agent_from_data, agent_to_data
@@ -30,9 +30,9 @@ class ChampionCheck(Recorder):
     """Adds the champion's mean fitness over `seeds` seeds that evolution never met.
 
     `unseen_fitness` is on the task as it stands, `other_engine_fitness` on the other engine if
-    that is installed, and `fine_step_fitness` at a 1 ms step. `first_unseen_fitness` is that of
-    the first generation's best, on the same seeds. Where a task ignores its seed, each trial
-    has a `nudged` body instead.
+    that is installed and takes so many segments, and `fine_step_fitness` at a 1 ms step.
+    `first_unseen_fitness` is that of the first generation's best, on the same seeds. Where a task
+    ignores its seed, each trial has a `nudged` body instead.
     """
 
     def __init__(self, run: "Run", **settings: Any) -> None:
@@ -52,14 +52,14 @@ class ChampionCheck(Recorder):
 
     def result(self) -> dict[str, Any]:
         champion, other = self.run.outcome_niche.champion, self._other_engine
+        segments = len(getattr(champion, "body", self._scenery.phenotype))
+        playable = find_spec(other) and segments <= MOST_SEGMENTS[other]
         return {
             "unseen_fitness": self._mean(champion),
-            "other_engine_fitness": self._mean(champion, engine=other)
-            if find_spec(other)
-            else None,
+            "other_engine_fitness": self._mean(champion, engine=other) if playable else None,
             "fine_step_fitness": self._mean(champion, time_step=FINE_STEP),
             "first_unseen_fitness": None if self._first is None else self._mean(self._first),
-            "segments": len(champion.body) if hasattr(champion, "body") else None,
+            "segments": segments if hasattr(champion, "body") else None,
         }
 
     def get_state(self) -> dict[str, Any] | None:

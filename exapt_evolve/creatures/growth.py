@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -175,8 +175,9 @@ def _intersects(embryo: _Embryo, new: int) -> bool:
 @kernel
 def _grow_to_depth(blueprints: Floats, embryo: _Embryo, depth: int) -> int:
     """How many segments grow, stopping as soon as there is one too many."""
-    count, parent = 1, 0
-    _start(blueprints, embryo, 0, -1, 0)
+    root: Any = np.int64(0)  # Numba would compile every callee again for a plain 0
+    _start(blueprints, embryo, root, root - 1, root)
+    count, parent = root + 1, root
     while parent >= 0 and count < len(embryo.parents):
         stem, bud = blueprints[embryo.kinds[parent]], embryo.next_buds[parent]
         if bud == stem["buds"] or embryo.depths[parent] == depth:

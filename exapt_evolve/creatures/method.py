@@ -65,7 +65,8 @@ class CreatureEncoding:
         if not isinstance(agent, Creature):
             raise ValueError(f"expected a creature, not {type(agent).__name__}")
         types = len(agent.genome.forms)
-        if self.body and (types or agent.body.key != self.body.key):
+        own_trees = agent.kinds == tuple(range(len(agent.genome.controls)))  # for each segment
+        if self.body and (types or not own_trees or agent.body.key != self.body.key):
             raise ValueError("the task names a body, and this creature was not evolved in it")
         if not self.body and not types:
             raise ValueError("this creature has no genes for a body: name its body in the task")
@@ -82,5 +83,7 @@ class CreatureGA(GeneticAlgorithm):
             raise ValueError("creature-ga needs a creature task, such as Exapt/RoughTerrain-v0")
         parsed = CreatureSettings.parse(settings)
         body = task.phenotype if "body" in task.given_options() else None
+        if body is None:
+            task.check_segments(parsed.max_segments)  # now, and not when one first grows so large
         size = setup.population or _POPULATION
         super().__init__(CreatureEncoding(parsed, body), parsed, size, setup.seed)

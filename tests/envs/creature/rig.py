@@ -30,6 +30,21 @@ def crane(arm=(1, 1, 4)):
     return Body.from_data({"segments": [base, {"parent": 0, **limb}]})
 
 
+def bush(seed, segments=25):
+    """Rods of mixed sizes on a random tree, crowded enough to press on each other."""
+    rng, rods, path = np.random.default_rng(seed), [], [0]
+    rods.append({"parent": -1, "size": [3, 3, 3], "centre": [0, 0, 0]})
+    for index in range(1, segments):
+        path = path[: rng.integers(1, len(path) + 1)]
+        axes, length = np.linalg.qr(rng.normal(size=(3, 3)))[0], rng.uniform(3, 7)
+        anchor = np.array(rods[path[-1]]["centre"])
+        rod = {"size": [*rng.uniform(0.4, 1, 2), length], "axes": axes.tolist()}
+        centre = anchor + axes[2] * length / 2
+        rods.append({**rod, "parent": path[-1], "anchor": [*anchor], "centre": [*centre]})
+        path.append(index)
+    return Body.from_data({"segments": rods})
+
+
 def tilted(angle):
     """The axes of a box that leans this many radians towards x."""
     return [[np.cos(angle), 0, -np.sin(angle)], [0, 1, 0], [np.sin(angle), 0, np.cos(angle)]]

@@ -1,8 +1,10 @@
 """Both engines against closed forms."""
 
+import copy
 import dataclasses
 import math
 
+import mujoco
 import numpy as np
 import pytest
 
@@ -14,6 +16,7 @@ from exapt_envs.creature.state import ABSENT, PRESENT
 from exapt_envs.creature.terrain import ground_height
 from tests.envs.creature.rig import (
     box,
+    bush,
     command,
     corners,
     crane,
@@ -225,11 +228,44 @@ def test_divergence_is_silent_and_not_fatal(speed, capfd, tmp_path, monkeypatch)
     assert capfd.readouterr() == ("", "") and not list(tmp_path.iterdir())
 
 
-def test_a_body_that_is_all_overlaps_explodes(capfd):
+@pytest.mark.parametrize("task", ["RoughTerrain", "SphereCatch"])
+@pytest.mark.parametrize("speed", [3e3, 1e300, math.nan])
+def test_divergence_leaves_nothing_behind(task, speed):
+    env = start(task, body=bush(0, 12), joint_strength=1e30)
+    expected = hold(env, 70, 0.8)[0]
+    env.state.engine.data.qvel[3:], env.state.link["energy"] = speed, math.inf
+    hold(env, 1)
+    env.reset(seed=0)
+    assert np.array_equal(hold(env, 70, 0.8)[0], expected)
+
+
+@pytest.mark.parametrize("chain", [False, True])
+def test_a_body_that_is_all_overlaps_explodes_before_it_fills_mujocos_memory(chain, capfd):
     root = {"parent": -1, "size": [2, 2, 2], "centre": [0, 0, 0]}
-    body = Body.from_data({"segments": [root] + [{**root, "parent": 0}] * 59})
-    assert hold(start("FlatTerrain", body=body), 1)[4]["exploded"]
+    limbs = [{**root, "parent": chain * index} for index in range(149)]
+    env = start("FlatTerrain", body=Body.from_data({"segments": [root, *limbs]}))
+    assert hold(env, 1)[4]["exploded"]
+    assert env.state.engine.data.maxuse_arena < 0.2 * env.state.engine.data.narena
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_largest_body_runs():
+    env = start("RoughTerrain", body=bush(0, 200), interpenetration=True, horizon=30)
+    *_, info = hold(env, 30, 0.5)
+    assert not info["exploded"] and info["time_on_ground"] > 0
+
+
+def test_a_sphere_that_falls_asleep_does_not_disturb_the_creature():
+    """MuJoCo then solves the step again, knowing nothing of the servos."""
+    env = start("SphereCatch")
+    env.state.engine.data.qpos[0] -= 5
+    for action in gait(env, 180):
+        env.step(action)
+    wakeful = copy.deepcopy(env)
+    wakeful.state.engine.model.tree_sleep_policy[1] = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
+    ends = [hold(one, 8, 0.5)[0] for one in (env, wakeful)]
+    assert env.state.engine.data.ntree_awake < wakeful.state.engine.data.ntree_awake
+    assert ends[0] == pytest.approx(ends[1], abs=1e-6)
 
 
 @on_both_engines

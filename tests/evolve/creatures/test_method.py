@@ -13,6 +13,7 @@ from exapt_evolve.creatures.nodes import CREATURE_NODES, SEGMENT_NODES
 from exapt_evolve.evaluation import Evaluator, arena
 from exapt_evolve.methods.protocol import Setup
 from exapt_evolve.running.run import Run
+from tests.envs.creature.rig import bush
 
 SHORT = {"horizon": 120, "settling": 20}
 
@@ -87,6 +88,19 @@ def test_unsuitable_founders_tasks_and_settings_are_refused():
         start("Exapt/Jump-v0", segment_nodes=["NEG"])
 
 
+def test_a_brain_that_shares_trees_among_segments_cannot_found_a_given_bodys_population():
+    method = start("Exapt/Jump-v0", 2, {"body": "snake"})[0]
+    genome, body = method.ask()[0].genome, find_body("snake")
+    with pytest.raises(ValueError, match="not evolved in it"):
+        method.adopt([Creature(genome._replace(controls=genome.controls[:1]), body, (0,) * 8)])
+
+
+def test_bodies_too_large_for_the_engine_are_refused_before_any_grows():
+    pytest.importorskip("pybullet")
+    with pytest.raises(ValueError, match="60 segments at most, not 61"):
+        start("Exapt/Jump-v0", options={"engine": "pybullet"}, max_segments=61)
+
+
 def tiny_study():
     return {
         "runs": 1,
@@ -127,6 +141,14 @@ def test_the_check_leaves_a_blank_for_an_engine_that_is_not_installed(tmp_path, 
     (row,) = csv.DictReader((folder / "results.csv").read_text().splitlines())
     assert row["other_engine_fitness"] == ""
     assert float(row["unseen_fitness"]) > 0
+
+
+def test_the_check_leaves_a_blank_for_a_champion_too_large_for_the_other_engine(tmp_path):
+    options = {"horizon": 5, "body": bush(0, 61).to_data(), "interpenetration": True}
+    changes = {"population": 2, "tasks": {"rough": {"id": "Exapt/Jump-v0", "options": options}}}
+    folder = run_study(tiny_study() | changes, tmp_path, workers=0, quiet=True).path
+    (row,) = csv.DictReader((folder / "results.csv").read_text().splitlines())
+    assert (row["other_engine_fitness"], row["segments"]) == ("", "61")
 
 
 @pytest.mark.parametrize("method", ["creature-ga", "ctrnn"])
