@@ -1,13 +1,16 @@
-"""In the air, nothing that a creature does may change its momentum or its spin."""
+"""Only forces may change a creature's momentum, spin and energy."""
 
 import copy
+from collections import namedtuple
 
 import mujoco
 import numpy as np
 import pytest
 
 from exapt_envs.creature.body import Body
-from tests.envs.creature.rig import ALONG_X, hold, lift, start
+from tests.envs.creature.rig import ALONG_X, crane, gait, hold, lift, start
+
+Sums = namedtuple("Sums", "momentum spin inner_energy energy")
 
 HUB = {"parent": -1, "size": [2, 2, 2], "centre": [0, 0, 0]}
 PLATE = {"size": [9, 0.4, 9], "axes": ALONG_X}
@@ -30,14 +33,21 @@ def thrown(body, momentum=(0, 0, 0), spin=(0, 0, 0), energy=0.0, **options):
     return env
 
 
+def played(env, cycles):
+    """The environment, after its creature has been limp for this long."""
+    hold(env, cycles, strength=-1)
+    return env
+
+
 def measured(env):
-    """MuJoCo's own sums: the spin, and the energy of motion about the centre of mass."""
+    """MuJoCo's own sums. The spin and the inner energy are about the centre of mass."""
     model, data = env.state.engine.model, copy.copy(env.state.engine.data)
     for stage in mujoco.mj_fwdPosition, mujoco.mj_fwdVelocity, mujoco.mj_subtreeVel:
         stage(model, data)
     mujoco.mj_energyVel(model, data)
-    flight = model.body_subtreemass[1] * (data.subtree_linvel[1] ** 2).sum() / 2
-    return data.subtree_angmom[1].copy(), data.energy[1] - flight
+    momentum = model.body_subtreemass[1] * data.subtree_linvel[1]
+    flight = momentum @ data.subtree_linvel[1] / 2
+    return Sums(momentum, data.subtree_angmom[1].copy(), data.energy[1] - flight, data.energy[1])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -48,17 +58,51 @@ def test_a_tumbling_creature_that_thrashes_keeps_its_path_and_its_spin(seed):
     for _ in range(20):
         hold(env, 20, rng.choice([-1, 1], 2), strength=1)
     drift = env.state.world["centre"][0, :2] - before[:2]
-    assert np.linalg.norm(drift) < 1.5 * PLATES.size
-    assert measured(env)[0] == pytest.approx(spin, rel=0.1)
+    assert np.linalg.norm(drift) < 1.5 * PLATES.size  # 4 to 7 sizes with no guard
+    assert measured(env).spin == pytest.approx(spin, rel=0.05)
 
 
-@pytest.mark.parametrize("max_turn", [0, 5])
-def test_a_limp_creature_gains_no_energy_as_it_tumbles(max_turn):
-    env = thrown(PLATES, spin=(300, 200, 100), max_turn=max_turn)
+def test_one_step_restores_the_momentum_and_the_spin():
+    env = thrown(PLATES, momentum=(30, -20, 10), spin=(5, 10, 15), time_step=0.01)
     hold(env, 1, strength=-1)
-    first = measured(env)[1]
-    hold(env, 400, strength=-1)
-    assert 0.05 * first < measured(env)[1] < 1.05 * first
+    weight = 100 * PLATES.masses.sum() * 12
+    assert measured(env).momentum == pytest.approx([30, -20, 10 - 0.01 * weight], abs=0.1)
+    assert measured(env).spin == pytest.approx([5, 10, 15], abs=0.1)
+
+
+@pytest.mark.parametrize("share", [0.25, 1, 4])
+def test_joints_keep_only_the_energy_that_was_paid_for(share):
+    env = thrown(PLATES)
+    env.state.engine.data.qvel[6:] = 0.5, 0.3, -1, 0.2
+    link, sums = env.state.link, measured(env)
+    link["momentum"], link["spin"] = sums.momentum, sums.spin
+    link["energy"] = 0  # which leaves only the motion of the creature as a whole
+    rigid = measured(played(copy.deepcopy(env), 1)).inner_energy
+    flexing = sums.inner_energy - rigid
+    assert flexing > 0.1 * rigid
+    link["energy"] = sums.energy + (share - 1) * flexing
+    kept = measured(played(env, 30)).inner_energy - rigid  # falling must pay for itself
+    assert kept == pytest.approx(min(share, 1) * flexing, rel=0.05)
+
+
+@pytest.mark.parametrize("task", ["FlatTerrain", "Water"])
+def test_the_tally_follows_servos_contacts_and_water(task):
+    env = start(task, body="snake", time_step=0.001)
+    tallies, truths = [], []
+    for action in gait(env, 100):
+        env.step(action)
+        tallies.append(copy.deepcopy(env.state.link[0]))
+        truths.append(measured(env))
+    for name in "momentum", "spin", "energy":
+        truth = np.array([getattr(sums, name) for sums in truths])
+        errors = np.array([tally[name] for tally in tallies]) - truth
+        assert np.linalg.norm(errors) < 0.05 * np.linalg.norm(truth), name
+
+
+def test_the_work_of_the_servos_is_the_energy_that_they_give():
+    env = thrown(PLATES, time_step=0.01)
+    hold(env, 1, (0.2, -0.1))
+    assert env.state.link["energy"][0] == pytest.approx(measured(env).energy, rel=0.01)
 
 
 def test_max_turn_stops_a_whirling_root_from_displacing_its_body():
@@ -76,3 +120,20 @@ def test_max_turn_stops_a_whirling_root_from_displacing_its_body():
 def test_max_turn_leaves_slow_motion_exactly_as_it_was():
     plain, split = (hold(start("RoughTerrain", max_turn=n), 99, 0.3)[0] for n in (0, 5))
     assert np.array_equal(plain, split)
+
+
+def test_max_turn_lets_a_light_limb_whirl():
+    def swung(max_turn):
+        env = thrown(crane(), energy=1e9, max_turn=max_turn)
+        env.state.engine.data.qvel[6] = 60  # 17 degrees a step
+        return played(env, 1).state.engine.data.qpos.tolist()
+
+    assert swung(5) == swung(0) != swung(0.5)
+
+
+def test_a_split_step_is_ten_fine_ones():
+    split, fine = thrown(PLATES, max_turn=1e-9), thrown(PLATES, max_turn=0, time_step=0.0005)
+    for env in split, fine:
+        hold(env, 20, (0.5, -0.3))
+    assert split.state.engine.data.qpos == pytest.approx(fine.state.engine.data.qpos, abs=1e-6)
+    assert split.state.engine.model.opt.timestep == 0.005
