@@ -11,7 +11,8 @@ import types
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import jit
+from numba.core.registry import CPUDispatcher
 
 from exapt_envs.compiled.fingerprint import fingerprint
 
@@ -19,9 +20,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba copies an unset option from whichever caller compiles a function first, so set them all.
 _OPTIONS: dict[str, Any] = {
+    "nopython": True,
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": False,
     "fastmath": False,
     "forceinline": False,
     "_nrt": True,
@@ -29,12 +32,30 @@ _OPTIONS: dict[str, Any] = {
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    return cast(Function, njit(**{**_OPTIONS, **options})(function))
+    return cast(Function, jit(**{**_OPTIONS, **options})(function))
+
+
+class _Inner(CPUDispatcher):
+    """A function built with no door for Python, which saves a quarter of the compile time."""
+
+    @functools.cached_property
+    def _twin(self) -> Any:
+        return _compile(self.py_func, **{**self.targetoptions, "no_cpython_wrapper": False})
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._twin(*arguments, **keywords)
+
+
+def _inner(function: Function, **options: Any) -> Function:
+    compiled = _compile(function, no_cpython_wrapper=True, **options)
+    if isinstance(compiled, CPUDispatcher):  # NUMBA_DISABLE_JIT leaves it as Python
+        compiled.__class__ = _Inner
+    return compiled
 
 
 def kernel(function: Function) -> Function:
     """Compile a small function, inlined into its callers so that passing state is free."""
-    return _compile(function, forceinline=True)
+    return _inner(function, forceinline=True)
 
 
 def uncounted(function: Function) -> Function:
@@ -42,12 +63,12 @@ def uncounted(function: Function) -> Function:
 
     It may neither make an array nor return one.
     """
-    return _compile(function, forceinline=True, _nrt=False)
+    return _inner(function, forceinline=True, _nrt=False)
 
 
 def routine(function: Function) -> Function:
     """Compile a large or recursive function, which is quicker to build when not inlined."""
-    return _compile(function)
+    return _inner(function)
 
 
 def entry(function: Function) -> Function:
