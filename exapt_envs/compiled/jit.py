@@ -85,7 +85,10 @@ def join(template: Callable[..., Any], **parts: Any) -> Callable[..., Any]:
     A part that the template does not use, such as a dtype, just keeps signatures apart.
     """
     bound = types.FunctionType(
-        template.__code__, {**template.__globals__, **parts}, argdefs=template.__defaults__
+        template.__code__,
+        {**template.__globals__, **parts},
+        argdefs=template.__defaults__,
+        closure=template.__closure__,
     )
     digest = fingerprint(bound, {**parts, "options": _compile})
     bound.__module__, bound.__doc__ = template.__module__, template.__doc__
