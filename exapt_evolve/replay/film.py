@@ -1,6 +1,7 @@
 """One episode of a champion, as frames."""
 
 import math
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -20,7 +21,7 @@ from exapt_evolve.replay.video import Frame
 MAX_STEPS = 200_000  # a film stops here, since some environments never end an episode
 MAX_RATE = 25.0  # frames a second: the most that a GIF's hundredths divide into smoothly
 HOLD_SECONDS = 0.8  # on the last frame
-_CAPTION_HEIGHT, _GAP, _ACROSS = 26, 4, 4
+_LINE_HEIGHT, _MOST_LINES, _GAP, _ACROSS = 18, 4, 4, 4
 
 
 @dataclass(frozen=True)
@@ -106,23 +107,39 @@ def _drawn(env: gym.Env[Any, Any]) -> Frame:
     return np.array(np.asarray(env.render())[..., :3], np.uint8)
 
 
+def _lines(caption: str, font: Any, width: int) -> list[str]:
+    """Broken between phrases, since the last one is often all that tells two champions apart."""
+    first, *phrases = re.split(r"(?<=[,:]) ", caption)
+    lines = [first]
+    for phrase in phrases:
+        if font.getlength(longer := f"{lines[-1]} {phrase}") <= width:
+            lines[-1] = longer
+        else:
+            lines.append(phrase)
+    return lines[:_MOST_LINES]
+
+
 def side_by_side(reels: Sequence[Iterator[Frame]], captions: Sequence[str]) -> Iterator[Frame]:
     """A captioned grid. A reel that ends early holds its last frame."""
     frames = [next(reel) for reel in reels]
     height, width = np.max([frame.shape[:2] for frame in frames], 0).tolist()
     across = len(reels) if len(reels) <= _ACROSS else math.ceil(math.sqrt(len(reels)))
-    cell = width + _GAP, height + _CAPTION_HEIGHT
+    font = ImageFont.load_default(15)
+    wrapped = [_lines(caption, font, width - _GAP) for caption in captions]
+    top = max(map(len, wrapped)) * _LINE_HEIGHT + 2 * _GAP
+    cell = width + _GAP, height + top
     corners = [(n % across * cell[0], n // across * cell[1]) for n in range(len(reels))]
     sheet = Image.new("RGB", (across * cell[0] - _GAP, corners[-1][1] + cell[1]), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
-    for (x, y), caption in zip(corners, captions, strict=True):
+    pen = ImageDraw.Draw(sheet)
+    for (x, y), lines in zip(corners, wrapped, strict=True):
         pen.rectangle((x - _GAP, y, x + cell[0], y + cell[1]), "white")  # cuts a long neighbour
-        pen.text((x + _GAP, y + _CAPTION_HEIGHT / 2), caption, "black", font, "lm")
+        for row, line in enumerate(lines):
+            pen.text((x + _GAP, y + _GAP + (row + 0.5) * _LINE_HEIGHT), line, "black", font, "lm")
     canvas = np.array(sheet)
     fresh: list[Frame | None] = list(frames)
     while any(frame is not None for frame in fresh):
         for (x, y), frame in zip(corners, fresh, strict=True):
             if frame is not None:
-                canvas[y + _CAPTION_HEIGHT :, x:][: frame.shape[0], : frame.shape[1]] = frame
+                canvas[y + top :, x:][: frame.shape[0], : frame.shape[1]] = frame
         yield canvas.copy()
         fresh = [next(reel, None) for reel in reels]
