@@ -4,7 +4,7 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from exapt_evolve.champions import Champion, load_champion
+    from exapt_evolve.champions import Champion, load_champion, register_agent
     from exapt_evolve.evaluation import Evaluator, Results
     from exapt_evolve.methods.protocol import Setup
     from exapt_evolve.recorders.base import Recorder
@@ -24,6 +24,7 @@ _HOMES = {
     "StudyFolder": "storage.folder",
     "load_champion": "champions",
     "load_study": "study.loading",
+    "register_agent": "champions",
     "run_study": "running.runner",
     "write_report": "report.page",
 }
@@ -38,6 +39,7 @@ __all__ = [
     "StudyFolder",
     "load_champion",
     "load_study",
+    "register_agent",
     "run_study",
     "write_report",
 ]

@@ -1,6 +1,7 @@
 """The names that study and champion files may use, and where each is defined."""
 
 import pkgutil
+from pathlib import Path
 from typing import Any
 
 METHODS = {
@@ -36,6 +37,13 @@ RECORDERS = {
     "lineage": "exapt_evolve.recorders.lineage:Lineage",
     "parent-child": "exapt_evolve.boards.recorders:ParentChild",
 }
+
+
+def shipped_champions() -> dict[str, Path]:
+    import exapt_envs  # keeps Gymnasium out of `exapt --help`
+
+    files = Path(exapt_envs.__file__).parent.glob("*/champions/*.json")
+    return {file.stem: file for file in sorted(files)}
 
 
 def look_up(what: str, name: Any, known: dict[str, str]) -> Any:

@@ -8,12 +8,21 @@ from typing import Any, Literal
 import gymnasium as gym
 from pydantic import Field
 
-from exapt_envs.settings import Settings, unknown
+from exapt_envs.settings import Settings
 from exapt_evolve.catalogue import AGENTS, look_up
 from exapt_evolve.evaluation import Evaluator
 from exapt_evolve.storage.files import read_json
 from exapt_evolve.study import inputs
 from exapt_evolve.study.schema import TaskSpec
+
+_OWN_AGENTS: dict[str, Any] = {}
+
+
+def register_agent(agent_class: type) -> None:
+    """Let champions of this class's `kind` be opened. A built-in kind keeps its own class."""
+    kind = getattr(agent_class, "kind", agent_class.__name__)
+    if isinstance(kind, str) and kind not in AGENTS:
+        _OWN_AGENTS[kind] = agent_class
 
 
 def make_evaluator(spec: TaskSpec, threads: int = 1, **options: Any) -> Evaluator:
@@ -36,8 +45,12 @@ def agent_to_data(agent: Any) -> dict[str, Any]:
 def agent_from_data(kind: str, data: Any, agent_class: Any = None) -> Any:
     if data is None:
         raise ValueError(f"the {kind} was not stored, because it has no to_data() method")
+    agent_class = agent_class or _OWN_AGENTS.get(kind)
     if agent_class is None and kind not in AGENTS:
-        raise ValueError(f"{unknown('kind of agent', kind, AGENTS)} For yours, pass agent_class=.")
+        raise ValueError(
+            f"unknown kind of agent {kind!r:.80}. If a module of yours has its class, add "
+            "--import MODULE, or from Python call register_agent"
+        )
     if agent_class is None and not isinstance(data, dict):
         raise ValueError(f"the {kind} agent is damaged: it must be a table, not {data!r:.80}")
     try:

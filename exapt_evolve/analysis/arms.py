@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exapt_envs.spaces import Floats
-from exapt_evolve.analysis.estimates import spans_magnitudes
+from exapt_evolve.analysis.estimates import finite, spans_magnitudes
 from exapt_evolve.storage.folder import RunFolder, StudyFolder
 from exapt_evolve.study.resolving import CONTROLS
 from exapt_evolve.study.schema import Route, Stage, Study
@@ -107,6 +107,12 @@ class Arm:
         return self.column("fitness")
 
     @cached_property
+    def stalled(self) -> bool:
+        """Whether every run ended alike, with nobody viable."""
+        alike = len(np.unique(finite(self.outcomes))) <= 1  # if not, no history need be read
+        return alike and all(run.histories[self.niche]["viable"][-1] == 0 for run in self.runs)
+
+    @cached_property
     def switches(self) -> list[float]:
         """The median first generation of each later stage, among the runs that played it."""
         starts: dict[int, list[int]] = {}
@@ -181,6 +187,14 @@ def load_arms(folders: Sequence[StudyFolder]) -> list[Arm]:
                 namesakes = [other for other in alike if other.name == name]
                 arm.rivals += namesakes or ([] if arm.control else alike[:1])
     return [arm for arms in by_folder for arm in arms.values()]
+
+
+def stalled_warning(arms: Sequence[Arm]) -> str:
+    labels = ", ".join(arm.label for arm in arms if arm.stalled)
+    return labels and (
+        f"{labels}: every run ended with nobody viable, so there was nothing to select. The "
+        "world's page in the manual says what its tasks require."
+    )
 
 
 def _arms_of(folder: StudyFolder, prefix: str) -> Iterator[tuple[str, Arm]]:

@@ -7,10 +7,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from exapt_evolve.analysis.arms import Arm, load_arms
+from exapt_evolve.analysis.arms import Arm, load_arms, stalled_warning
 from exapt_evolve.analysis.estimates import finite, typical
 from exapt_evolve.analysis.verdicts import mann_whitney
-from exapt_evolve.storage.folder import RESULTS, StudyFolder
+from exapt_evolve.own_modules import modules_of
+from exapt_evolve.storage.folder import EVENTS, RESULTS, StudyFolder
 
 
 def print_summary(folder: StudyFolder) -> None:
@@ -34,10 +35,14 @@ def print_summary(folder: StudyFolder) -> None:
     console.print(f"Means have 95% intervals.{test}")
     if unequal:
         console.print(f"Unequal budgets: {', '.join(unequal)}, against {against}.", style="yellow")
-    path = shlex.quote(str(folder.path))
+    if warning := stalled_warning(arms):
+        console.print(warning, style="yellow")
+    imports = (word for module in modules_of(folder.stored) for word in ("--import", module))
+    arguments = shlex.join([str(folder.path), *imports])
     console.print(f"\nResults      {folder.path / RESULTS}")
-    console.print(f"Curves       tensorboard --logdir {path}")
-    console.print(f"Report       exapt report {path}")
+    console.print(f"Curves       tensorboard --logdir {shlex.quote(str(folder.path / EVENTS))}")
+    console.print(f"Report       exapt report {arguments}")
+    console.print(f"Film         exapt replay {arguments}")
 
 
 def _table(arms: list[Arm], show_budgets: bool) -> Table:

@@ -7,9 +7,9 @@ from exapt_evolve.study.sources import built_in_studies, find_study, read_toml
 
 @click.command("list")
 def list_everything() -> None:
-    """List the tasks, the built-in studies and the methods."""
+    """List the tasks, studies, methods and champions."""
     from exapt_envs.registry import WORLDS
-    from exapt_evolve.catalogue import METHODS
+    from exapt_evolve.catalogue import METHODS, shipped_champions
 
     for world, tasks in WORLDS.items():
         click.secho(f"{world.capitalize()} tasks", bold=True)
@@ -20,6 +20,8 @@ def list_everything() -> None:
         click.echo(f"  {name:29} {read_toml(path)['description']}")
     click.secho("Methods", bold=True)
     click.echo(f"  {', '.join(sorted(METHODS))}")
+    click.secho("Champions, for `exapt replay`", bold=True)
+    click.echo(f"  {', '.join(shipped_champions())}")
 
 
 @click.command()

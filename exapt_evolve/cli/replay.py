@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from exapt_evolve.cli.run import set_option
+from exapt_evolve.cli.run import import_option, set_option
 
 
-@click.command()
+@click.command(short_help="Film a champion.")
 @click.argument("sources", nargs=-1, required=True, metavar="DIR|CHAMPION...")
 @click.option("--out", type=Path, help="A .gif, .mp4, .webp or .png.  [default: NAME.gif]")
 @click.option("--window", is_flag=True, help="Play in a window instead.")
@@ -21,8 +21,10 @@ from exapt_evolve.cli.run import set_option
 @click.option("--episode", default=0, help="Which of the episodes that it was judged on.")
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Play a new episode.")
 @click.option("--speed", type=float, help="Times real time.  [default: 1, or to fit 30 s]")
+@import_option
 def replay(
     sources: tuple[str, ...],
+    modules: tuple[str, ...],
     out: Path | None,
     window: bool,
     task: str | None,
@@ -34,10 +36,12 @@ def replay(
 ) -> None:
     """Film a champion: the best of a study's or a run's folder, a file, or a shipped one's name.
 
-    Several play side by side.
+    Several play side by side. `exapt list` names the shipped ones.
     """
     import gymnasium as gym
 
+    from exapt_evolve import compiling
+    from exapt_evolve.own_modules import import_own
     from exapt_evolve.replay.casting import find_champions, recast
     from exapt_evolve.replay.film import Film
     from exapt_evolve.replay.screening import describe, screen
@@ -47,10 +51,13 @@ def replay(
         raise click.UsageError("give --out or --window, not both")
     if not (window or out):
         out = _free_name(Path(sources[0]).resolve().stem)
+    for module in modules:
+        import_own(module)
     champions = (each for source in sources for each in find_champions(source, **choice))
     try:
-        films = [Film(recast(champion, task, options), episode, seed) for champion in champions]
-        speed = screen(films, out, speed)
+        with compiling.announced(lambda text: click.echo(text, err=True)):
+            films = [Film(recast(each, task, options), episode, seed) for each in champions]
+            speed = screen(films, out, speed)
     except gym.error.Error as error:
         raise click.ClickException(str(error)) from None
     for film in films:

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from exapt_evolve.cli.run import import_option
+
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=Path, metavar="DIR...")
@@ -16,21 +18,25 @@ import click
     default=True,
     help="Film champions and knock out their parts, which plays episodes.  [default: on]",
 )
-def report(folders: tuple[Path, ...], **options: Any) -> None:
+@import_option
+def report(folders: tuple[Path, ...], modules: tuple[str, ...], **options: Any) -> None:
     """Write a page on whether exaptation helped, and what was reused. Several DIRs are compared."""
     from exapt_evolve.storage.folder import StudyFolder
 
     studies = [StudyFolder(folder) for folder in folders]  # refused before the slow imports
     from rich.console import Console
 
+    from exapt_evolve.own_modules import import_own
     from exapt_evolve.report.blocks import Finding, Note
     from exapt_evolve.report.page import write_report
 
+    for module in modules:
+        import_own(module)
     with Console(stderr=True).status("Writing the report"):
         written = write_report(*studies, **options)
-    for block in written.sections["Verdict"]:
+    for block in [*written.sections["Verdict"], *written.sections.get("Champions", ())]:
         if isinstance(block, Note):
-            click.echo(textwrap.fill(block.text, 100))
+            click.echo(textwrap.fill(block.text, 100, break_on_hyphens=False))
         elif isinstance(block, Finding):
             click.secho(f"{block.subject}: {block.word}", bold=True)
             click.echo(textwrap.indent(textwrap.fill(block.text, 98), "  "))

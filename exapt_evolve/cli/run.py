@@ -41,6 +41,13 @@ def set_option(name: str, description: str) -> Any:
     )
 
 
+import_option = click.option(
+    "--import",
+    "modules",
+    multiple=True,
+    metavar="MODULE|FILE.py",
+    help="Import your own tasks or kinds of agent. It may be repeated.",
+)
 _POSITIVE = click.FloatRange(0, min_open=True)
 
 

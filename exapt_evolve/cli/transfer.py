@@ -10,7 +10,7 @@ from exapt_evolve.cli.run import run_resumably, set_option
 _COUNT = click.IntRange(1)
 
 
-@click.command()
+@click.command(short_help="Find which tasks are stepping stones to which.")
 @click.argument("sources", nargs=-1, required=True, metavar="WORLD|IDS|STUDY")
 @click.option(
     "--generations", type=_COUNT, default=50, show_default=True, help="On the first task."

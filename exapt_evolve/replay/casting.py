@@ -7,19 +7,14 @@ from typing import Any
 
 import gymnasium as gym
 
-import exapt_envs
 from exapt_envs.registry import find_spec
 from exapt_envs.settings import unknown
 from exapt_envs.spaces import require_equal_spaces
+from exapt_evolve.catalogue import shipped_champions
 from exapt_evolve.champions import Champion, load_champion
 from exapt_evolve.evaluation.arena import Arena
 from exapt_evolve.storage.folder import CHAMPION, STUDY, RunFolder, StudyFolder
 from exapt_evolve.study.schema import TaskSpec
-
-
-def shipped_champions() -> dict[str, Path]:
-    files = Path(exapt_envs.__file__).parent.glob("*/champions/*.json")
-    return {file.stem: file for file in sorted(files)}
 
 
 def find_champions(
@@ -76,9 +71,19 @@ def _best_run(folder: StudyFolder, arm: str | None, seed: int | None) -> RunFold
     return max(records, key=score)
 
 
+def require_registered(task: TaskSpec) -> None:
+    if task.id not in gym.registry:
+        raise ValueError(
+            f"the task {task.id!r} is not registered. If a module of yours registers it, add "
+            "--import MODULE, or from Python import it"
+        )
+
+
 def on_task(champion: Champion, task: TaskSpec) -> Champion:
     """The same agent and seed on another task, where its fitness is not yet known."""
     task = task.model_copy(update={"id": task.id.rpartition(":")[2]})  # data imports nothing
+    require_registered(champion.task)
+    require_registered(task)
     moved = champion.model_copy(update={"task": task, "fitness": None, "components": {}})
     arenas = (Arena(each.task.id, each.episodes[0][1]) for each in (champion, moved))
     require_equal_spaces((champion.task.id, task.id), *(arena.spaces for arena in arenas))
@@ -91,11 +96,7 @@ def recast(champion: Champion, task_id: str | None, options: Mapping[str, Any]) 
     An id written as `module:Name-v0` is imported, which a champion's own id never is.
     """
     spec, task_id = champion.task, task_id and find_spec(task_id).id
-    if spec.id not in gym.registry:
-        raise ValueError(
-            f"the champion's task {spec.id!r} is not registered. If a module of yours registers "
-            f"it, add --task MODULE:{spec.id}"
-        )
+    require_registered(spec)
     if task_id not in (None, spec.id):
         task = Arena(spec.id, champion.episodes[0][1]).task
         kept = {k: v for k, v in spec.options.items() if task and k in task.world_options}

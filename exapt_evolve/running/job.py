@@ -11,8 +11,8 @@ from typing import Any
 
 import cloudpickle
 import gymnasium as gym
-from numba.core import event
 
+from exapt_evolve import compiling
 from exapt_evolve.catalogue import METHODS
 from exapt_evolve.champions import agent_to_data
 from exapt_evolve.running import global_random, plugins
@@ -27,7 +27,6 @@ from exapt_evolve.study.schema import Study
 Send = Callable[[Update], None]
 
 REPORT_SECONDS = 0.25
-COMPILING = "Compiling. This is done once, and later runs start at once."
 
 
 @dataclass
@@ -55,7 +54,7 @@ def perform(job: Job, send: Send) -> None:
     with (
         _local_copies(job.files) as paths,
         global_random.seeded(job.seed),
-        event.install_listener("numba:compile", _Notice(send)),
+        compiling.announced(lambda text: send(Update(notice=text))),
     ):
         try:
             study = inputs.rename(job.study, paths) if paths else job.study
@@ -143,17 +142,3 @@ def _local_copies(files: dict[str, bytes]) -> Iterator[dict[str, str]]:
         for name, path in paths.items():
             path.write_bytes(files[name])
         yield {name: str(path) for name, path in paths.items()}
-
-
-class _Notice(event.Listener):
-    """Says once that Numba has begun compiling."""
-
-    def __init__(self, send: Send) -> None:
-        self._send: Send | None = send
-
-    def on_start(self, _event: event.Event) -> None:
-        send, self._send = self._send, None
-        if send:
-            send(Update(notice=COMPILING))
-
-    def on_end(self, _event: event.Event) -> None: ...

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 STUDY, RESULTS, VERSIONS = "study.toml", "results.csv", "versions.json"
 HISTORY, RESULT, CHAMPION = "history.csv", "result.json", "champion.json"
-CHECKPOINT, FINAL_STATE = "checkpoint.zip", "population.zip"
+CHECKPOINT, FINAL_STATE, EVENTS = "checkpoint.zip", "population.zip", "tensorboard"
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class RunFolder:
 
     @cached_property
     def events_path(self) -> Path:
-        return self.root / "tensorboard" / folder_name(self.arm) / str(self.seed)
+        return self.root / EVENTS / folder_name(self.arm) / str(self.seed)
 
     def record(self) -> dict[str, Any] | None:
         """A finished run's result.json, or None.

@@ -12,7 +12,7 @@ from exapt_evolve.analysis.arms import Arm
 from exapt_evolve.analysis.shifts import shifts
 from exapt_evolve.champions import Champion, agent_from_data
 from exapt_evolve.evaluation.threads import usable_cores
-from exapt_evolve.replay.casting import champions_of_run, on_task
+from exapt_evolve.replay.casting import champions_of_run, on_task, require_registered
 from exapt_evolve.replay.portrait import portrait
 from exapt_evolve.report.blocks import Blocks, Gallery, Note, Picture, number
 from exapt_evolve.report.subject import Comparison, Subject
@@ -92,6 +92,7 @@ def _scenes(arm: Arm, champions: list[Champion]) -> Iterator[tuple[str, Champion
     """Each champion on its own task, and the last one before the end on the last task too."""
     niched = len(arm.niches) > 1
     for champion in champions:
+        require_registered(champion.task)
         niche, generation = champion.origin["niche"], champion.origin["generation"]
         stages = arm.median_run.record["stages"]
         task = next(s["tasks"][niche] for s in stages if s["last_generation"] >= generation)

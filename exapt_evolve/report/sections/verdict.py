@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from exapt_evolve.analysis.arms import Arm
+from exapt_evolve.analysis.arms import Arm, stalled_warning
 from exapt_evolve.analysis.estimates import Estimate, finite, gain
 from exapt_evolve.analysis.verdicts import LEVEL, POWER, Contest, superiority
 from exapt_evolve.report.blocks import (
@@ -63,6 +63,8 @@ def _cautions(subject: Subject) -> Blocks:
         which = "Every arm has" if len(alone) == len(subject.arms) else f"{', '.join(alone)}:"
         text = "only one seed, which gives no intervals and can settle nothing. Raise --runs."
         yield Note(f"{which} {text}", warning=True)
+    if warning := stalled_warning(subject.arms):
+        yield Note(warning, warning=True)
     for arm in subject.arms:
         if missing := int(np.isnan(arm.outcomes).sum()):
             text = f"{missing:,} of {counted(len(arm.runs), 'run')} ended with no finite fitness"
@@ -91,7 +93,8 @@ def _effect(comparison: Comparison, advantage: Estimate, robust: bool) -> str:
 
 def _doubt(comparison: Comparison) -> str:
     seeds = comparison.verdict.seeds
-    if comparison.verdict.word != "undecided":
+    stalled = comparison.arm.stalled and comparison.against.stalled  # no more runs would help
+    if comparison.verdict.word != "undecided" or stalled:
         return ""
     if math.isnan(seeds):
         return "There are too few runs to tell how many would settle it."

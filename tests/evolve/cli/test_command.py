@@ -1,7 +1,10 @@
 import json
+import re
+import shlex
 import subprocess
 import sys
 
+import numba
 import pytest
 import tomli_w
 from click.testing import CliRunner
@@ -27,6 +30,11 @@ def exapt(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
+def fresh(*arguments):
+    words = [sys.executable, "-P", "-m", "exapt_evolve", *arguments]
+    return subprocess.run(words, capture_output=True, text=True, check=False)
+
+
 def snapshot(path):
     return {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
 
@@ -37,7 +45,25 @@ def test_list_names_everything_and_loads_no_compiler():
     listing = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert all(name in listing.stdout for name in [*task_ids(), *built_in_studies()])
+    names = [*task_ids(), *built_in_studies(), "catcher", "eel-swimmer"]
+    assert all(name in listing.stdout for name in names)
+
+
+def test_help_cuts_no_summary_short():
+    assert "..." not in exapt("--help").stdout.partition("Commands:")[2]
+
+
+def test_a_study_in_which_nobody_is_viable_says_so(tmp_path):
+    stages = {"task": "Exapt/LEA-v0", "generations": 2}
+    data = toys.study(stages, method="board-ga", runs=3)
+    arm = data["arms"]["a"]
+    data["arms"] = {"control": arm, "strict": arm, "easy": {**arm, "options": {"relaxed": True}}}
+    (tmp_path / "dead.toml").write_text(tomli_w.dumps(data))
+    warning = "control, strict: every run ended with nobody viable"
+    assert warning in exapt("run", "dead.toml", "--workers", 0).stdout
+    reported = " ".join(exapt("report", "runs/dead", "--no-champions").stdout.split())
+    assert warning in reported
+    assert "longer runs" not in reported
 
 
 def test_show_gives_a_file_that_is_the_same_study(tmp_path):
@@ -59,7 +85,7 @@ def test_a_run_prints_its_table_and_fills_its_folder(tmp_path):
     assert float(line[-5]) == pytest.approx((low + high) / 2, abs=0.06)
     assert float(line[-3]) == pytest.approx((high - low) / 2, abs=0.06)
     assert float(line[-2]) == pytest.approx(stats.mannwhitneyu(arm, control).pvalue, rel=0.05)
-    assert "tensorboard --logdir runs/board-combination" in shown
+    assert "tensorboard --logdir runs/board-combination/tensorboard\n" in shown
     assert "numba" in json.loads((out / "versions.json").read_text())
 
     logs = out / "tensorboard/E1200/3"
@@ -154,16 +180,110 @@ register_task("Own/Area-v0", LEA)
 
 
 def test_a_task_of_your_own_is_replayed_and_reported_in_a_new_process(tmp_path):
-    def fresh(*arguments):
-        words = [sys.executable, "-P", "-m", "exapt_evolve", *arguments]
-        return subprocess.run(words, capture_output=True, text=True, check=False)
-
     (tmp_path / "own_area.py").write_text(OWN_TASK)
     stage = {"task": "own_area:Own/Area-v0", "generations": 1}
     (tmp_path / "own.toml").write_text(tomli_w.dumps(toys.study(stage, method="board-ga")))
     assert fresh("run", "own.toml").returncode == 0
-    assert "add --task MODULE:Own/Area-v0" in exapt("replay", "runs/own").stderr
+    assert "add --import MODULE" in exapt("replay", "runs/own").stderr
     exapt("report", "runs/own")
     assert "data:image/png" in (tmp_path / "runs/own/report.html").read_text("utf-8")
     played = fresh("replay", "runs/own", "--task", stage["task"], "--out", "own.png")
-    assert (played.stderr, (tmp_path / "own.png").exists()) == ("", True)
+    assert (played.returncode, (tmp_path / "own.png").exists()) == (0, True)
+
+
+OWN_WORLD = """
+import gymnasium as gym
+import numpy as np
+
+class Lamp(gym.Env):
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 5}
+    observation_space = action_space = gym.spaces.Box(-1, 1, (1,))
+
+    def __init__(self, render_mode=None):
+        self.render_mode = render_mode
+
+    def reset(self, seed=None, options=None):
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        return np.zeros(1, np.float32), float(action[0]), True, False, {}
+
+    def render(self):
+        return np.full((8, 8, 3), 200, np.uint8)
+
+gym.register("Own/Lamp-v0", Lamp)
+"""
+OWN_METHOD = """
+import numpy as np
+
+class Dial:
+    kind = "dial"
+
+    def __init__(self, level):
+        self.level = level
+
+    def act(self, observation):
+        return np.float32([self.level])
+
+    def to_data(self):
+        return self.level
+
+    @classmethod
+    def from_data(cls, data):
+        return cls(data)
+
+    def parts(self):
+        yield "the knob", Dial(0)
+
+class Turner:
+    def __init__(self, setup): ...
+
+    def ask(self):
+        return [Dial(0.25), Dial(0.5)]
+
+    def tell(self, results): ...
+"""
+
+
+def test_the_commands_that_a_run_prints_work_for_your_own_task_and_agents(tmp_path):
+    home = tmp_path / "my studies"
+    home.mkdir()
+    (home / "own_world.py").write_text(OWN_WORLD)
+    (home / "own_method.py").write_text(OWN_METHOD)
+    stages = [{"task": task, "generations": 1} for task in ("first", "last")]
+    tasks = {stage["task"]: {"id": "own_world:Own/Lamp-v0"} for stage in stages}
+    data = toys.study(*stages, method="own_method:Turner", tasks=tasks, population=2)
+    (home / "own.toml").write_text(tomli_w.dumps(data))
+    shown = fresh("run", "my studies/own.toml", "--workers", "0").stdout
+    report, replay = map(shlex.split, re.findall(r"  exapt (.*)", shown))
+
+    assert "add --import MODULE" in exapt("replay", "runs/own").stderr
+    assert "add --import MODULE" in " ".join(exapt("report", "runs/own").stdout.split())
+    assert not {"own_world", "own_method"} & set(sys.modules)  # a folder imports nothing itself
+    without_task = fresh(*report[:2], *report[4:]).stdout
+    assert "'Own/Lamp-v0' is not registered" in " ".join(without_task.split())
+
+    assert "fitness 0.5 after 1 steps" in fresh(*replay).stdout
+    assert "No new pictures" not in fresh(*report).stdout
+    page = (tmp_path / "runs/own/report.html").read_text("utf-8")
+    assert "its median run" in page
+    assert "the knob" in page
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [("absent", "No module named"), ("absent.py", "no such file"), ("torn.py", "SyntaxError")],
+)
+def test_a_module_that_cannot_be_imported_is_explained(module, message, tmp_path):
+    (tmp_path / "torn.py").write_text("def f(:")
+    result = exapt("replay", "catcher", "--import", module)
+    assert (result.exit_code, message in result.stderr) == (1, True)
+
+
+def test_replay_says_once_that_it_is_compiling(monkeypatch):
+    def compile_twice(films, out, speed):
+        assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
+        raise ValueError("enough")
+
+    monkeypatch.setattr("exapt_evolve.replay.screening.screen", compile_twice)
+    assert exapt("replay", "eel-swimmer").stderr.count("Compiling.") == 1

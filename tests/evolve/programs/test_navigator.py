@@ -10,10 +10,10 @@ from benchmarks.peers.pymunk_navigator import decide, nested
 from exapt_envs import task_ids
 from exapt_envs.navigator.senses import OBSERVATIONS
 from exapt_evolve import Evaluator, load_champion
+from exapt_evolve.catalogue import shipped_champions
 from exapt_evolve.programs.agents import Program, Programs
 from exapt_evolve.programs.navigator import NavigatorLanguage
 from exapt_evolve.programs.navigator_primitives import PRIMITIVES
-from exapt_evolve.replay.casting import shipped_champions
 
 LANGUAGE = NavigatorLanguage()
 

@@ -12,11 +12,12 @@ from PIL import Image, ImageSequence
 
 from exapt_envs.env import TaskEnv
 from exapt_evolve import Champion, run_study
+from exapt_evolve.catalogue import shipped_champions
 from exapt_evolve.cli import main
 from exapt_evolve.replay import film as film_module
 from exapt_evolve.replay import screening
-from exapt_evolve.replay.casting import find_champions, recast, shipped_champions
-from exapt_evolve.replay.film import Film
+from exapt_evolve.replay.casting import find_champions, recast
+from exapt_evolve.replay.film import Film, side_by_side
 from exapt_evolve.replay.portrait import portrait
 from exapt_evolve.replay.screening import screen
 from exapt_evolve.study.schema import TaskSpec
@@ -195,3 +196,13 @@ def test_shipped_champions_replay_by_name(name, tmp_path):
     result = replay(name, "--out", tmp_path / "a.png")
     assert result.exit_code == 0, result.output
     assert np.array(Image.open(tmp_path / "a.png")).std() > 10
+
+
+def test_narrow_films_keep_the_ends_of_their_captions():
+    def sheet(generation):
+        reels = [iter([np.zeros((10, 150, 3), np.uint8)]) for _ in range(2)]
+        caption = f"BallGameLEA: exaptive, seed 3, generation {generation}"
+        return next(side_by_side(reels, [caption] * 2))
+
+    assert not np.array_equal(sheet(1199), sheet(1198))
+    assert not sheet(1199)[-10:, :150].any()
