@@ -212,7 +212,7 @@ def _engine_class(name: str) -> Any:
         other = next(engine for engine in ENGINES if engine != name)
         raise ValueError(
             f"the engine {name!r} is not installed ({error}). "
-            f"Run `pip install {name}`, or use engine={other!r}."
+            f"Use engine={other!r}, or run `pip install {name}`, which may need a C++ compiler."
         ) from error
 
 

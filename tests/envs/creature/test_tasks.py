@@ -125,7 +125,7 @@ except ValueError as error: print(error, end="")
         [sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path, check=True
     )
     assert done.stdout.startswith(f"the engine {missing!r} is not installed")
-    assert done.stdout.endswith(f"Run `pip install {missing}`, or use engine={other!r}.")
+    assert f"Use engine={other!r}, or run `pip install {missing}`" in done.stdout
     assert not done.stderr and not list(tmp_path.iterdir())
 
 
