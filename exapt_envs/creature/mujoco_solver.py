@@ -87,10 +87,16 @@ def solve(link: Any) -> bool:
             return False
         accelerate(link, tree)
         if _revise_joints(link, work) + _revise_contacts(link, work) == 0:
-            forces = follow(link.efc_force)
-            call(link.mj_mulJacTVec, (link.model, link.data, link.qfrc_constraint, forces))
+            _sum_forces(link)
             return True
     return False
+
+
+@kernel
+def _sum_forces(link: Any) -> None:
+    for at in range(link.freedom_count):  # with no rows, MuJoCo would leave the last step's
+        doubles(link.qfrc_constraint)[at] = 0.0
+    call(link.mj_mulJacTVec, (link.model, link.data, link.qfrc_constraint, follow(link.efc_force)))
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from exapt_envs.creature.body import Body
-from tests.envs.creature.rig import ALONG_X, crane, gait, hold, lift, start
+from tests.envs.creature.rig import ALONG_X, box, crane, gait, hold, lift, start, tilted
 
 Sums = namedtuple("Sums", "momentum spin inner_energy energy")
 
@@ -137,3 +137,17 @@ def test_a_split_step_is_ten_fine_ones():
         hold(env, 20, (0.5, -0.3))
     assert split.state.engine.data.qpos == pytest.approx(fine.state.engine.data.qpos, abs=1e-6)
     assert split.state.engine.model.opt.timestep == 0.005
+
+
+@pytest.mark.parametrize("task", ["FlatTerrain", "RoughTerrain", "SphereCatch"])
+def test_a_lone_box_that_bounces_comes_down_again(task):
+    """In the air it has no constraint at all, and must not go on feeling the last one."""
+    env = start(task, body=box(1.6, 7, 6.2, axes=tilted(0.4)))
+    lift(env, 20)
+    heights, airborne = [], []
+    for _ in range(140):
+        hold(env, 1)
+        heights.append(env.state.world["centre"][0, 2])
+        airborne.append(env.state.engine.data.nefc == 0)
+    assert any(airborne[airborne.index(False) :])
+    assert max(heights) == heights[0] and heights[-1] < 6
