@@ -21,8 +21,9 @@ TASK, STEPS = "Exapt/EelSwim-v0", 200
 def vector_instructions() -> str:
     """The square roots in the shoal's machine code: x86 and Arm spellings."""
     shoal = np.zeros(1, stepping.SHOAL)[0]
-    physics.swim(shoal, 1, 1.0)
-    code = physics.swim.inspect_asm(physics.swim.signatures[-1])
+    swim = physics.swim._twin  # what a call from Python compiles
+    swim(shoal, 1, 1.0)
+    code = swim.inspect_asm(swim.signatures[-1])
     packed = re.findall(r"sqrtps\s.*%([xyz]mm)|fsqrt\s+[vz]\d", code)
     scalar = re.findall(r"sqrtss|fsqrt\s+s\d", code)
     return f"Square roots in the kernel: {len(packed)} vector {set(packed)}, {len(scalar)} scalar"
