@@ -49,7 +49,7 @@ class _Inner(CPUDispatcher):
 def _inner(function: Function, **options: Any) -> Function:
     compiled = _compile(function, no_cpython_wrapper=True, **options)
     if isinstance(compiled, CPUDispatcher):  # NUMBA_DISABLE_JIT leaves it as Python
-        compiled.__class__ = _Inner
+        compiled.__class__ = _Inner  # type: ignore[assignment]
     return compiled
 
 
